@@ -21,5 +21,5 @@ if(TARGET skgemm-sim)
 endif()
 
 # Unlike the others, it links the cost model itself, so that no second copy can drift from it.
-add_executable(skgemm-fit fit/main.c fit/samples.c)
+add_executable(skgemm-fit fit/loss.c fit/main.c fit/samples.c)
 target_link_libraries(skgemm-fit PRIVATE skgemm-select m)

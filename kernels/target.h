@@ -22,16 +22,20 @@ typedef struct {
   float reread;       // The share of what tiles read again beyond that, that comes from memory,
   float stray_reread; // and the further share where they are streamed, and so out of step in k.
   float stray_once;   // What being so adds to reading an operand whose lines lie across k.
-  float ragged_store; // For each byte of a tile, when C is stored in words.
+  float lopsided;     // What idle CUs add to memory's time, where the busy ones may be neighbours.
+  float ragged_store; // For each byte of a workgroup's tile, when C is stored in words.
   // A line that the copy engine loads, while all CUs load theirs. 0: the chip has none.
   float l2_line;
   float page_line; // The same where all load from one page, whose slice of L2 serves them in turn.
   float skew[3];   // The extra lines for each one, if it is aligned to 16, 32 or 64 bytes only.
   float skewed_line;     // What each of those adds to an iteration.
+  float skewed_store;    // What each adds to the traffic of D, in lines.
+  float least_segment;   // With its iterations: the loader needs so long to work out the next.
   float lone_segment;    // A wait in each segment, which workgroups that share a CU can fill.
   float late_start;      // Where a launch leaves no room for the next to set up beside it.
   float arrive;          // Releasing a partial and counting it.
   float arrive_byte;     // For each byte of it.
+  float partial_byte;    // For each byte that an average CU stores, while all store theirs.
   float gather;          // The last arriver's start.
   float gather_each;     // For each contributor.
   float gather_byte;     // For each byte that it reads.

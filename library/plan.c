@@ -122,44 +122,40 @@ skgemm_status plan_options(skgemm_plan plan, const Settings *settings, Options *
              : SKGEMM_SUCCESS;
 }
 
-// Runs the planned launch, unless the settings rule it out or an alpha of 0 leaves another problem.
-static skgemm_status run_within(skgemm_handle handle, skgemm_plan plan, const Operands *operands,
-                                const Settings *settings) {
+// A plan with all that one call adds to it.
+typedef struct {
+  skgemm_handle handle;
+  skgemm_plan plan;
+  const Queue *queue;
+  const Operands *operands;
   Options options;
-  skgemm_status status = plan_options(plan, settings, &options);
-  if (status)
-    return status;
-  bool as_planned = plan->launch.workspace_bytes <= settings->queue.room.bytes &&
-                    (operands->work == WORK_PRODUCT || plan->task.problem.k == 0) &&
-                    memcmp(&options, &plan->task.options, sizeof options) == 0;
-  if (!as_planned)
-    return handle_run(handle, &plan->described, &(Task){plan->task.problem, options}, operands,
-                      &settings->queue);
-  Launch launch = plan->launch;
-  return handle_launch(handle, &plan->described, &plan->task, &launch, operands, &settings->queue);
-}
+} Call;
 
-static skgemm_status bind_sums(skgemm_plan plan, const skgemm_operands *given,
-                               const Settings *settings, LineSumsArgs *args) {
-  Options options;
-  skgemm_status status = plan_options(plan, settings, &options);
-  if (status)
-    return status;
-  args->grid =
-      (uint32_t)min64(args->bundles, most_groups(options.cu_budget, &settings->queue.gpu->device));
-  return bind_bias_gradient(&plan->described, given, args);
+// Runs the planned launch, unless the settings rule it out or an alpha of 0 leaves another problem.
+static skgemm_status run_product(const Call *call) {
+  skgemm_plan plan = call->plan;
+  bool as_planned = plan->launch.workspace_bytes <= call->queue->room.bytes &&
+                    (call->operands->work == WORK_PRODUCT || plan->task.problem.k == 0) &&
+                    memcmp(&call->options, &plan->task.options, sizeof(Options)) == 0;
+  if (!as_planned)
+    return handle_run(call->handle, &plan->described, &(Task){plan->task.problem, call->options},
+                      call->operands, call->queue);
+  Launch launch = plan->launch;
+  return handle_launch(call->handle, &plan->described, &plan->task, &launch, call->operands,
+                       call->queue);
 }
 
 // An amax and a bias gradient are written even where the product leaves no work.
-static skgemm_status run_and_sum(skgemm_handle handle, skgemm_plan plan,
-                                 const skgemm_operands *given, const Operands *operands,
-                                 const Settings *settings) {
-  const BiasGradient *gradient = &plan->gradient;
-  const Queue *queue = &settings->queue;
+static skgemm_status run_and_sum(const Call *call, const skgemm_operands *given) {
+  const BiasGradient *gradient = &call->plan->gradient;
+  const Queue *queue = call->queue;
   Kernel *kernel = &queue->gpu->utilities[gradient->kernel];
   LineSumsArgs args = gradient->args;
+  args.grid =
+      (uint32_t)min64(args.bundles, most_groups(call->options.cu_budget, &queue->gpu->device));
   Context previous = 0;
-  skgemm_status status = args.bundles ? bind_sums(plan, given, settings, &args) : SKGEMM_SUCCESS;
+  skgemm_status status =
+      args.bundles ? bind_bias_gradient(&call->plan->described, given, &args) : SKGEMM_SUCCESS;
   if (!status)
     status = gpu_enter(queue->gpu, &previous);
   if (status)
@@ -167,12 +163,24 @@ static skgemm_status run_and_sum(skgemm_handle handle, skgemm_plan plan,
   if (args.bundles)
     status = gpu_load(queue->gpu, kernel);
   if (!status)
-    status = operands->work == WORK_NONE ? enqueue_amax_reset(queue, operands)
-                                         : run_within(handle, plan, operands, settings);
+    status = call->operands->work == WORK_NONE ? enqueue_amax_reset(queue, call->operands)
+                                               : run_product(call);
   if (!status && args.bundles)
     status = enqueue_kernel(queue, kernel, args.grid, 1, &args);
   gpu_leave(queue->gpu, previous);
   return status;
+}
+
+static skgemm_status run_checked(skgemm_handle handle, skgemm_plan plan, const Settings *settings,
+                                 const skgemm_operands *given, const Operands *checked) {
+  bool sums = plan->gradient.args.bundles || checked->terms[TERM_AMAX];
+  if (!sums && checked->work == WORK_NONE)
+    return SKGEMM_SUCCESS;
+  Call call = {handle, plan, &settings->queue, .operands = checked};
+  skgemm_status status = plan_options(plan, settings, &call.options);
+  if (status)
+    return status;
+  return sums ? run_and_sum(&call, given) : run_product(&call);
 }
 
 skgemm_status skgemm_plan_run(skgemm_handle handle, skgemm_plan plan,
@@ -192,9 +200,6 @@ skgemm_status skgemm_plan_run(skgemm_handle handle, skgemm_plan plan,
     return status;
   if (given.workspace || given.workspace_bytes)
     settings.queue.room = room_of(given.workspace, given.workspace_bytes);
-  if (plan->fold)
-    return run_contraction(handle, plan, &given, &settings);
-  if (plan->gradient.args.bundles || checked.terms[TERM_AMAX])
-    return run_and_sum(handle, plan, &given, &checked, &settings);
-  return checked.work == WORK_NONE ? SKGEMM_SUCCESS : run_within(handle, plan, &checked, &settings);
+  return plan->fold ? run_contraction(handle, plan, &given, &settings)
+                    : run_checked(handle, plan, &settings, &given, &checked);
 }

@@ -1,25 +1,22 @@
 // skgemm-fit: fits a target's cycle counts to skgemm-sweep's timings, through the library's own
 // cost model, and prints them for its catalogue.
-#include "benchmarks/fit/samples.h"
+#include "benchmarks/fit/loss.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 40, CHIP_SAMPLES = 16000, MAX_SOLUTIONS = 1024, ALL_SOLUTIONS = -1 };
+enum { ROUNDS = 40 };
 
-static const double drift_weight = 0.005;
-static const double miss_weight = 3;
-static const double least_step = 0.003;
-static const double outlier = 0.05; // Larger errors count in proportion, not squared.
+static const double drift_weight = 0.02;
+static const double least_step = 0.002;
 
 typedef struct {
   Target target;
   Solution *solutions;
   Samples samples;
-  int first_sample[MAX_SOLUTIONS]; // Of each solution, or -1.
-  float graph_start_us;
+  Loss loss;
   bool keeps_chip; // Its figures stay as they are, for a fit of only some kernels.
 } Fit;
 
@@ -36,61 +33,29 @@ typedef struct {
 static const struct {
   const char *name;
   size_t offset;
-} chip_costs[] = {COST(memory_share), COST(contention),   COST(reread),       COST(l2_share),
-                  COST(stray_reread), COST(ragged_store), COST(l2_line),      COST(page_line),
-                  COST(skew[0]),      COST(skew[1]),      COST(skew[2]),      COST(skewed_line),
-                  COST(late_start),   COST(stray_once),   COST(lone_segment), COST(arrive),
-                  COST(arrive_byte),  COST(gather),       COST(gather_each),  COST(gather_byte),
-                  COST(climb),        COST(climb_byte),   COST(ticket),       COST(reducer),
-                  COST(reduce_byte),  COST(pack),         COST(pack_share),   COST(transpose_share),
-                  COST(idle_fallback)};
+} chip_costs[] = {
+    COST(memory_share), COST(contention),   COST(reread),        COST(l2_share),
+    COST(stray_reread), COST(lopsided),     COST(ragged_store),  COST(l2_line),
+    COST(page_line),    COST(skew[0]),      COST(skew[1]),       COST(skew[2]),
+    COST(skewed_line),  COST(skewed_store), COST(least_segment), COST(late_start),
+    COST(stray_once),   COST(lone_segment), COST(arrive),        COST(arrive_byte),
+    COST(partial_byte), COST(gather),       COST(gather_each),   COST(gather_byte),
+    COST(climb),        COST(climb_byte),   COST(ticket),        COST(reducer),
+    COST(reduce_byte),  COST(pack),         COST(pack_share),    COST(transpose_share),
+    COST(idle_fallback)};
 
 static float *chip_cost(Fit *fit, int index) {
   return (float *)((char *)&fit->target.costs + chip_costs[index].offset);
 }
 
-static double predicted_us(const Fit *fit, const Sample *s) {
-  return sample_predicted_us(s, &fit->target) + fit->graph_start_us / s->calls;
-}
-
-// Candidates near the best count most, since only they can be chosen. One that is predicted too
-// fast may be chosen too.
-static double sample_loss(const Fit *fit, const Sample *s) {
-  double predicted = predicted_us(fit, s);
-  double nearness = fmin(s->best_us / fmin(predicted, s->measured_us), 1);
-  double error = log(predicted / s->measured_us);
-  return (pow(nearness, 6) + s->stress) * 2 * outlier * (hypot(error, outlier) - outlier);
-}
-
-// A few of the ordinary samples stand for them all.
-static double chip_loss(const Fit *fit) {
-  int step = fit->samples.count / CHIP_SAMPLES + 1;
-  double sum = 0;
-  for (int i = 0; i < fit->samples.count; i++) {
-    const Sample *s = &fit->samples.items[i];
-    if (s->stress > 0 || i % step == 0)
-      sum += sample_loss(fit, s) * (s->stress > 0 ? 1 : step);
-  }
-  return sum;
-}
-
-static double loss(const Fit *fit, int solution) {
-  double sum = 0;
-  if (solution == ALL_SOLUTIONS)
-    return chip_loss(fit);
-  for (int i = fit->first_sample[solution]; i >= 0; i = fit->samples.items[i].next)
-    sum += sample_loss(fit, &fit->samples.items[i]);
-  return sum;
-}
-
 // A figure that few samples bear on stays near the catalogue's.
-static double knob_loss(const Fit *fit, const Knob *knob) {
+static double knob_loss(Fit *fit, const Knob *knob) {
   double drift = log(*knob->value / knob->start);
-  return loss(fit, knob->solution) + drift_weight * drift * drift;
+  return loss_update(&fit->loss, knob->solution) + drift_weight * drift * drift;
 }
 
 // One step of a pattern search: the step grows when it helps, and turns and shrinks when not.
-static void turn(const Fit *fit, Knob *knob) {
+static void turn(Fit *fit, Knob *knob) {
   double before = knob_loss(fit, knob);
   float old = *knob->value;
   for (int attempt = 0; attempt < 2; attempt++) {
@@ -102,6 +67,7 @@ static void turn(const Fit *fit, Knob *knob) {
     knob->step = -knob->step;
   }
   *knob->value = old;
+  loss_update(&fit->loss, knob->solution);
   knob->step = copysign(fmax(fabs(knob->step) / 2, least_step), knob->step);
 }
 
@@ -128,7 +94,7 @@ static int list_knobs(Fit *fit, Knob *knobs) {
   }
   for (int i = 0; !fit->keeps_chip && i < COUNT_OF(chip_costs); i++)
     add_knob(knobs, &count, chip_cost(fit, i), ALL_SOLUTIONS, 0.05);
-  add_knob(knobs, &count, &fit->graph_start_us, ALL_SOLUTIONS, 0.1);
+  add_knob(knobs, &count, &fit->loss.graph_start_us, ALL_SOLUTIONS, 0.1);
   return count;
 }
 
@@ -144,73 +110,25 @@ static void print_figures(Fit *fit) {
     printf(".%s = %#.3g\n", chip_costs[i].name, *chip_cost(fit, i));
 }
 
-static Sample *first_by(const Fit *fit, int first, int end,
-                        double (*us)(const Fit *, const Sample *)) {
-  Sample *best = &fit->samples.items[first];
-  double least = us(fit, best);
-  for (Sample *s = best + 1; s < fit->samples.items + end; s++) {
-    double time = us(fit, s);
-    best = time < least ? s : best;
-    least = fmin(time, least);
-  }
-  return best;
-}
-
-static double measured_us(const Fit *fit, const Sample *s) {
-  (void)fit;
-  return s->measured_us;
-}
-
-// How near the best the model gets, choosing among the candidates that were timed. Where it
-// misses, its choice and the best count for more from then on.
-static void judge_choices(Fit *fit, bool prints) {
-  double log_sum = 0;
-  int problems = 0;
-  for (int first = 0, end = 0; first < fit->samples.count; first = end, problems++) {
-    end = samples_run_end(&fit->samples, first);
-    Sample *chosen = first_by(fit, first, end, predicted_us);
-    double share = chosen->best_us / chosen->measured_us;
-    log_sum += log(share);
-    chosen->stress += miss_weight * (1 - share);
-    first_by(fit, first, end, measured_us)->stress += miss_weight * (1 - share);
-    if (prints && share < 0.9)
-      printf("%.3f of the best at %lldx%lldx%lld, with %s\n", share, (long long)chosen->problem.m,
-             (long long)chosen->problem.n, (long long)chosen->problem.k,
-             solution_name(&fit->solutions[chosen->solution]).text);
-  }
-  if (prints)
-    printf("%.3f of the best over %d problems\n", exp(log_sum / problems), problems);
-}
-
-static void link_samples(Fit *fit) {
-  memset(fit->first_sample, -1, sizeof fit->first_sample);
-  for (int i = 0; i < fit->samples.count; i++) {
-    Sample *s = &fit->samples.items[i];
-    s->next = fit->first_sample[s->solution];
-    fit->first_sample[s->solution] = i;
-  }
-}
-
 static bool run_fit(Fit *fit) {
   int solutions = fit->target.solution_count;
   size_t most_knobs = (solutions * sizeof(Cycles) + sizeof(ChipCosts)) / sizeof(float) + 1;
   Knob *knobs = calloc(most_knobs, sizeof *knobs);
   fit->solutions = calloc((size_t)solutions, sizeof(Solution));
-  bool ok = knobs && fit->solutions && solutions <= MAX_SOLUTIONS;
+  bool ok = knobs && fit->solutions && loss_open(&fit->loss, &fit->target, &fit->samples);
   if (ok) {
     memcpy(fit->solutions, fit->target.solutions, (size_t)solutions * sizeof(Solution));
     fit->target.solutions = fit->solutions;
-    link_samples(fit);
     int count = list_knobs(fit, knobs);
     for (int round = 0; round < ROUNDS; round++) {
+      loss_pick_entries(&fit->loss);
       for (int i = 0; i < count; i++)
         turn(fit, &knobs[i]);
-      if (round >= ROUNDS / 4)
-        judge_choices(fit, false);
     }
     print_figures(fit);
-    judge_choices(fit, true);
+    loss_print_choices(&fit->loss);
   }
+  loss_close(&fit->loss);
   free(knobs);
   free(fit->solutions);
   return ok;
@@ -225,7 +143,7 @@ int main(int argc, char **argv) {
     (void)fputs("usage: skgemm-fit [--kernels-only] TARGET SWEEP.csv...\n", stderr);
     return 2;
   }
-  Fit fit = {.target = *target, .graph_start_us = 3, .keeps_chip = keeps_chip};
+  Fit fit = {.target = *target, .keeps_chip = keeps_chip};
   bool ok = true;
   for (int i = 2; ok && i < argc; i++)
     ok = samples_read(&fit.samples, target, argv[i]);

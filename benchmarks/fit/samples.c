@@ -73,10 +73,6 @@ static skgemm_op op_in(Reader *reader, const char *column) {
   return SKGEMM_OP_N + named(reader, column, names, COUNT_OF(names));
 }
 
-static bool is_sparse_sample(Reader *r) {
-  return strstr(cell(r, "solution"), "sparse") != NULL;
-}
-
 // Only block scales bear on the choice of a kernel.
 static skgemm_scales scales_in(Reader *r, const char *column) {
   if (cell_is(r, column, "1x128"))
@@ -109,8 +105,8 @@ static skgemm_problem problem_in(Reader *r) {
                           whole(r, "stride_c"),
                           .scale_a = scales_in(r, "scale_a"),
                           .scale_b = scales_in(r, "scale_b"),
-                          .a_format =
-                              is_sparse_sample(r) ? SKGEMM_FORMAT_SPARSE : SKGEMM_FORMAT_PLAIN};
+                          .a_format = cell_is(r, "a_format", "sparse") ? SKGEMM_FORMAT_SPARSE
+                                                                       : SKGEMM_FORMAT_PLAIN};
 }
 
 // A sample that cannot be used has no time.

@@ -13,8 +13,6 @@ typedef struct {
   skgemm_fixup fixup;
   double measured_us;
   double calls;   // In the timed graph, which share its start.
-  int next;       // Left to the fit, which links the samples of each solution.
-  double stress;  // Likewise: what the sample counts for beyond its due.
   double best_us; // Of the same problem on the same card.
 } Sample;
 

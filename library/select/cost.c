@@ -24,17 +24,21 @@ static double even_cycles(double cu_tiles, double tile, double segment) {
   return cu_tiles * tile + larger(cu_tiles, 1) * segment;
 }
 
+static double segment_cycles(const Problem *p, const ChipCosts *costs, const Solution *s) {
+  double ragged_bytes = stores_slowly(p, s) ? (double)group_partial_bytes(s) : 0;
+  return s->cycles.segment + ragged_bytes * costs->ragged_store;
+}
+
 bool measure_work(const Problem *problem, const Device *device, const Solution *solution,
                   const Traffic *traffic, const Cut *cut, double beat_cycles, Work *work) {
   const ChipCosts *costs = &device->target->costs;
-  const Card *card = &device->card;
-  int units = units_of(card, solution);
-  double ragged_bytes = stores_slowly(problem, solution) ? (double)partial_bytes(solution) : 0;
+  bool mapped = takes_tensor_maps(solution);
+  int units = units_of(&device->card, solution);
   double iters = iterations(problem, solution);
-  Lines lines =
-      takes_tensor_maps(solution) ? loaded_lines(problem, costs, solution, cut) : (Lines){0};
+  Lines lines = mapped ? loaded_lines(problem, costs, solution, cut) : (Lines){0};
   double tile = iters * (iter_cycles(problem, solution) + lines.skewed * costs->skewed_line);
-  double segment = solution->cycles.segment + ragged_bytes * costs->ragged_store;
+  double segment =
+      larger(segment_cycles(problem, costs, solution), mapped ? costs->least_segment - tile : 0);
   double even = even_cycles((double)cut->tiles / units, tile, segment);
   if (solution->cycles.launch + even >= beat_cycles)
     return false;
@@ -42,11 +46,12 @@ bool measure_work(const Problem *problem, const Device *device, const Solution *
                  traffic->again[SIDE_B] * (double)(cut->tiles_m - 1);
   double memory = traffic->once + again * costs->reread;
   double stray = again * costs->stray_reread + traffic->across * costs->stray_once;
-  double cu_lines =
-      lines.all * iters * (double)cut->tiles * cluster_size(solution) / device->target->card.cus;
-  memory = overlapped(costs, memory, cu_lines * costs->l2_line);
-  if (takes_tensor_maps(solution))
-    memory = larger(memory, crowded_lines(problem, cut, units) * costs->page_line);
+  if (mapped) {
+    double cu_lines =
+        lines.all * iters * (double)cut->tiles * cluster_size(solution) / device->target->card.cus;
+    memory = overlapped(costs, memory, cu_lines * costs->l2_line);
+    memory = overlapped(costs, memory, crowded_cycles(problem, traffic, cut, units));
+  }
   double least_tile =
       iters * solution->cycles.least_iter + (solution->resident > 1 ? costs->lone_segment : 0);
   *work = (Work){device, solution, units, tile, segment, even, memory, stray, least_tile};
@@ -113,15 +118,20 @@ static double stray_share(const Schedule *s) {
   return (1 - in_step) * tiles / (double)s->tiles;
 }
 
+// A launch that leaves the next no room beside it starts late, and on whichever CUs come free
+// first. Those may be neighbours, which share their way to memory.
 // Only the first ticket is waited for: the others are drawn while a tile is finished.
 double kernel_cycles(const Work *work, const Schedule *schedule) {
+  const ChipCosts *costs = &work->device->target->costs;
+  bool late = 2 * schedule->grid > (int64_t)work->units * work->solution->resident;
+  double busiest = larger(busiest_cu_cycles(work, schedule), work->even_cycles);
+  double unevenness = busiest - work->even_cycles;
+  double arithmetic = work->even_cycles + (1 - work->solution->cycles.relief) * unevenness;
   double memory = work->memory_cycles + stray_share(schedule) * work->stray_cycles;
-  double unevenness = larger(busiest_cu_cycles(work, schedule) - work->even_cycles, 0);
-  double cycles = cycles_with(
-      work, work->even_cycles + (1 - work->solution->cycles.relief) * unevenness, memory);
-  if (2 * schedule->grid > (int64_t)work->units * work->solution->resident)
-    cycles += work->device->target->costs.late_start;
-  return schedule->dynamic ? cycles + work->device->target->costs.ticket : cycles;
+  if (late)
+    memory *= 1 + costs->lopsided * unevenness / busiest;
+  return cycles_with(work, arithmetic, memory) + (late ? costs->late_start : 0) +
+         (schedule->dynamic ? costs->ticket : 0);
 }
 
 // The last whole tile to start ends in time only if the shares keep the others busy meanwhile.

@@ -1,5 +1,13 @@
 #include "library/select/fixup_cost.h"
 
+static int64_t most_parts(const Schedule *s) {
+  return s->shares + (shares_lie_within_tiles(s) ? 0 : s->streamed_tiles);
+}
+
+static double cu_bytes(const Work *work, int64_t tiles) {
+  return (double)(tiles * partial_bytes(work->solution)) / work->device->card.cus;
+}
+
 // A two-tile share ends on a tile whose other part is long there, so it stores only one partial.
 double tree_fixup_cycles(const Work *work, const Schedule *s, int bits) {
   const ChipCosts *costs = &work->device->target->costs;
@@ -9,6 +17,7 @@ double tree_fixup_cycles(const Work *work, const Schedule *s, int bits) {
   double arrivals = two_tile || shares_lie_within_tiles(s) ? 1 : 2;
   double cycles =
       (double)rounds(s->shares, s->grid) * arrivals * (costs->arrive + bytes * costs->arrive_byte);
+  cycles += cu_bytes(work, most_parts(s)) * costs->partial_byte;
   int64_t others = most_contributors(s) - 1;
   for (; others >> bits; others >>= bits)
     cycles += ((1 << bits) - 1) * each + costs->climb + bytes * costs->climb_byte;
@@ -17,12 +26,7 @@ double tree_fixup_cycles(const Work *work, const Schedule *s, int bits) {
 
 static double reducer_cycles(const Work *work, int64_t tiles_moved) {
   const ChipCosts *costs = &work->device->target->costs;
-  double cu_bytes = (double)(tiles_moved * partial_bytes(work->solution)) / work->device->card.cus;
-  return costs->reducer + cu_bytes * costs->reduce_byte;
-}
-
-static int64_t most_parts(const Schedule *s) {
-  return s->shares + (shares_lie_within_tiles(s) ? 0 : s->streamed_tiles);
+  return costs->reducer + cu_bytes(work, tiles_moved) * costs->reduce_byte;
 }
 
 // Each partial is read, and each tile written.

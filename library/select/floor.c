@@ -2,6 +2,7 @@
 // floats with no branch, which the compiler turns into vector instructions.
 #include "library/select/floor.h"
 
+#include "kernels/tensor_maps.h"
 #include "library/select/fixup_cost.h"
 
 enum { BLOCK = 64 };
@@ -11,14 +12,18 @@ typedef struct {
   float tile_m[BLOCK], tile_n[BLOCK], tile_k[BLOCK], pass[BLOCK];
   float iter[BLOCK], segment[BLOCK], launch[BLOCK], relief[BLOCK];
   float units[BLOCK], group_bytes[BLOCK];
-  float few_units[BLOCK]; // A launch on more than so many starts late.
+  float operand_bytes[BLOCK]; // Of an element, at least.
+  float engine_bytes[BLOCK];  // The same, if the copy engine loads it.
+  float few_units[BLOCK];     // A launch on more than so many starts late.
 } Sketches;
 
 // The same of one solution's work.
 typedef struct {
   float tiles, tile, segment, even;
   float weight; // Of unevenness.
+  float memory, contention;
   float fixup, gathering_fixup;
+  float partial; // What each share adds to a fix-up.
 } Outline;
 
 static float least(float a, float b) {
@@ -40,13 +45,32 @@ static float spread_cycles(const Outline *o, float units) {
   return each * o->tile + most(each, 1) * o->segment;
 }
 
-// Over the even time, on so many units: whole tiles in whole rounds, or even shares and a fix-up.
-static float least_excess(const Outline *o, float units) {
-  float whole = whole_times(o->tiles, units) * (o->tile + o->segment);
+static float overlapped(float contention, float a, float b) {
+  return most(a, b) + contention * least(a, b) * least(a, b) / most(most(a, b), 1);
+}
+
+static float arithmetic(const Outline *o, float busiest) {
+  return o->even + o->weight * (busiest - o->even);
+}
+
+// On so many units: whole tiles in whole rounds, or even shares and a fix-up.
+static inline float least_on(const Outline *o, float units) {
+  float longest = whole_times(o->tiles, units) * (o->tile + o->segment);
+  float whole = overlapped(o->contention, arithmetic(o, longest), o->memory);
+  float spread = spread_cycles(o, units);
+  float shares = overlapped(o->contention, arithmetic(o, spread), o->memory);
   // With a unit for each tile, two-tile shares gain nothing, and other trees pay for a gather.
-  float fixup = o->tiles <= units ? o->gathering_fixup : o->fixup;
-  return least(o->weight * (whole - o->even),
-               o->weight * (spread_cycles(o, units) - o->even) + fixup);
+  // Fewer shares than units would save on partials, but lengthen the main loop.
+  float partials = least(units * o->partial, o->weight * (spread - o->segment));
+  float gathered = most(shares, arithmetic(o, spread) + partials) + o->gathering_fixup;
+  return least(whole, o->tiles <= units ? gathered : shares + o->fixup);
+}
+
+// A general kernel reads any type, and a sparse or MX one may read half as much as its math's.
+static float least_operand_bytes(const Solution *s) {
+  const MathInfo *math = &math_info[s->math];
+  float bytes = s->family == FAMILY_GENERAL ? 0 : (float)(math->bytes * math->planes);
+  return s->sparse || math->scaling == SCALING_MX ? bytes / 2 : bytes;
 }
 
 static void sketch(const Search *search, bool may_pack, const Solution *s, Sketches *to, int i) {
@@ -66,29 +90,52 @@ static void sketch(const Search *search, bool may_pack, const Solution *s, Sketc
   to->relief[i] = s->cycles.relief;
   to->units[i] = (float)units;
   to->group_bytes[i] = (float)group_partial_bytes(s);
+  to->operand_bytes[i] = least_operand_bytes(s);
+  to->engine_bytes[i] = takes_tensor_maps(s) ? to->operand_bytes[i] : 0;
   to->few_units[i] = (float)(units >> fills);
 }
 
-// Memory keeps up. The launch either starts late, or leaves half of the chip's places free.
+// The cycles for a byte that comes from memory, that L2 serves to the copy engine, or of a partial.
+typedef struct {
+  float memory, engine, partial;
+} ByteCosts;
+
+static ByteCosts byte_costs(const Device *device) {
+  const ChipCosts *costs = &device->target->costs;
+  const Card *card = &device->card;
+  return (ByteCosts){(float)(card->clock_mhz / (card->memory_bytes_per_us * costs->memory_share)),
+                     costs->l2_line / (float)(LINE_BYTES * device->target->card.cus),
+                     least(costs->partial_byte, costs->reduce_byte) / (float)card->cus};
+}
+
+// The launch either starts late, or leaves half of the chip's places free.
 static void floors_of(const Search *search, const Sketches *s, int count, float *restrict floors) {
   const Problem *p = search->problem;
   const ChipCosts costs = search->device.target->costs;
+  const ByteCosts byte = byte_costs(&search->device);
   float m = (float)p->m;
   float n = (float)p->n;
   float k = (float)p->k;
   float batch = (float)p->batch;
+  float d_bytes = m * n * batch * (float)elem_info[p->d.elem].bytes;
   float reduction = (float)search->toll_cycles + costs.reducer;
   for (int i = 0; i < count; i++) {
-    Outline o = {.segment = s->segment[i], .weight = 1 - s->relief[i]};
-    o.tiles = whole_times(m, s->tile_m[i]) * whole_times(n, s->tile_n[i]) * batch;
+    Outline o = {
+        .segment = s->segment[i], .weight = 1 - s->relief[i], .contention = costs.contention};
+    float tiles_m = whole_times(m, s->tile_m[i]);
+    float tiles_n = whole_times(n, s->tile_n[i]);
+    o.tiles = tiles_m * tiles_n * batch;
     o.tile = whole_times(k, s->pass[i]) * s->pass[i] / s->tile_k[i] * s->iter[i];
     o.even = spread_cycles(&o, s->units[i]);
+    float moved = d_bytes + (m + n) * k * s->operand_bytes[i];
+    float loaded = (m * tiles_n + n * tiles_m) * k * batch * s->engine_bytes[i];
+    o.memory = overlapped(costs.contention, moved * byte.memory, loaded * byte.engine);
+    o.partial = s->tile_m[i] * s->tile_n[i] * sizeof(float) * byte.partial;
     float meeting = least_meeting_cycles(&costs, s->group_bytes[i]);
     o.fixup = least(meeting, reduction);
     o.gathering_fixup = least(meeting + costs.gather, reduction);
-    floors[i] =
-        s->launch[i] + o.even +
-        least(least_excess(&o, s->units[i]) + costs.late_start, least_excess(&o, s->few_units[i]));
+    floors[i] = s->launch[i] +
+                least(least_on(&o, s->units[i]) + costs.late_start, least_on(&o, s->few_units[i]));
   }
 }
 

@@ -112,6 +112,7 @@ typedef struct {
   double once;   // For what must come from there or go there.
   double across; // The part of it whose lines lie across k: neighbouring tiles share pages.
   double again[SIDE_COUNT]; // For reading again as much of an operand as L2 cannot be sure to hold.
+  double page[SIDE_COUNT];  // For L2 to serve one reading's lines of one page to the copy engine.
 } Traffic;
 
 typedef struct {

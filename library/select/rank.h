@@ -4,8 +4,8 @@
 
 #include "library/select/predicates.h"
 
-// Trying a solution takes the host about this long, so its floor must promise as much.
-#define TRIAL_US 0.3
+// A trial costs the host some 0.3 us, if only for a new shape, so its floor must promise this much.
+#define TRIAL_US 0.1
 
 typedef struct {
   Choice choice; // Only `solution` is set if it is not admitted, or the problem is empty.

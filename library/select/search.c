@@ -12,8 +12,6 @@ enum {
   MOST_PIECES = 4,        // For each workgroup of a dynamic schedule.
 };
 
-// A second launch doubles a call's time on the host, so it must gain this much on the device.
-static const double second_launch_toll_us = 0.4;
 // How much it counts that a dynamic schedule may end late beside another kernel.
 static const double lateness_weight = 0.1;
 // What the model gives up on an idle chip, unasked, for a schedule that adapts to a busy one.
@@ -35,7 +33,7 @@ Search search_begin(const Problem *problem, const Device *device, const Options 
   search.budgeted = options->cu_budget > 0 && options->cu_budget < device->card.cus;
   if (search.budgeted)
     search.device.card.cus = (int)options->cu_budget;
-  search.toll_cycles = options->fixup ? 0 : second_launch_toll_us * device->card.clock_mhz;
+  search.toll_cycles = options->fixup ? 0 : SECOND_LAUNCH_US * device->card.clock_mhz;
   return search;
 }
 

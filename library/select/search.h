@@ -4,6 +4,9 @@
 
 #include "library/select/route.h"
 
+// A second launch doubles a call's time on the host, so it must gain this much on the device.
+#define SECOND_LAUNCH_US 0.4
+
 typedef struct {
   int solution;
   Schedule schedule;

@@ -30,40 +30,10 @@ double packing_cycles(const Problem *problem, const Device *device, const Route 
          (is_gated(route) ? costs->idle_fallback : 0);
 }
 
-Traffic measure_traffic(const Problem *p, const Device *device, Math math) {
-  const Card *card = &device->card;
-  const ChipCosts *costs = &device->target->costs;
-  double a = operand_bytes(&p->a, p->m, p->k) * math_info[math].planes;
-  double b = operand_bytes(&p->b, p->n, p->k) * math_info[math].planes;
-  double c = (double)p->m * (double)p->n * elem_info[p->d.elem].bytes;
-  double held = (double)card->l2_bytes * costs->l2_share;
-  double excess = a + b > held ? 1 - held / (a + b) : 0;
-  double missing = excess * excess * excess;
-  double batch = (double)p->batch;
-  double all_a = a * (double)matrix_count(p, &p->a, p->batch);
-  double all_b = b * (double)matrix_count(p, &p->b, p->batch);
-  double across = (p->a.order == ORDER_MN ? all_a : 0) + (p->b.order == ORDER_MN ? all_b : 0);
-  double byte = card->clock_mhz / (card->memory_bytes_per_us * costs->memory_share);
-  return (Traffic){(all_a + all_b + batch * c) * byte,
-                   across * byte,
-                   {batch * a * missing * byte, batch * b * missing * byte}};
-}
-
-Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, const Cut *cut) {
-  const double rows[SIDE_COUNT] = {(double)p->m / (double)cut->tiles_m,
-                                   (double)p->n / (double)cut->tiles_n};
-  double lines_per_row = (double)math_info[s->math].planes * s->tile.k * math_info[s->math].bytes /
-                         (LINE_BYTES * cluster_size(s));
-  Lines lines = {0};
-  for (Side side = 0; side < SIDE_COUNT; side++) {
-    int step = __builtin_ctzll((uint64_t)operand(p, side)->alignment / MAP_ALIGNMENT);
-    double own = rows[side] * lines_per_row;
-    if (is_sparse(s, side))
-      own *= (double)sparse_row_bytes(math_info[s->math].bytes, 1) / SPARSE_DEPTH_BYTES;
-    double skewed = step < COUNT_OF(costs->skew) ? own * costs->skew[step] : 0;
-    lines = (Lines){lines.all + own + skewed, lines.skewed + skewed};
-  }
-  return lines;
+// The extra lines of L2 for each of the copy engine's. It takes none that is aligned to less.
+static double skew_of(const ChipCosts *costs, int64_t alignment) {
+  int step = __builtin_ctzll((uint64_t)alignment) - __builtin_ctz(MAP_ALIGNMENT);
+  return step >= 0 && step < COUNT_OF(costs->skew) ? costs->skew[step] : 0;
 }
 
 // For one reading of the operand. The engine loads a stored line in pieces, and one that is not
@@ -79,15 +49,73 @@ static double page_lines(const Matrix *matrix, int64_t rows, int64_t k) {
   return smaller(stored_lines, (double)(along_k ? rows : k)) * ((double)pieces + 2 * straddles);
 }
 
-double crowded_lines(const Problem *p, const Cut *cut, int units) {
+Traffic measure_traffic(const Problem *p, const Device *device, Math math) {
+  const Card *card = &device->card;
+  const ChipCosts *costs = &device->target->costs;
+  double a = operand_bytes(&p->a, p->m, p->k) * math_info[math].planes;
+  double b = operand_bytes(&p->b, p->n, p->k) * math_info[math].planes;
+  double c = (double)p->m * (double)p->n * elem_info[p->d.elem].bytes *
+             (1 + skew_of(costs, p->d.alignment) * costs->skewed_store);
+  double held = (double)card->l2_bytes * costs->l2_share;
+  double excess = a + b > held ? 1 - held / (a + b) : 0;
+  double missing = excess * excess * excess;
+  double batch = (double)p->batch;
+  double all_a = a * (double)matrix_count(p, &p->a, p->batch);
+  double all_b = b * (double)matrix_count(p, &p->b, p->batch);
+  double across = (p->a.order == ORDER_MN ? all_a : 0) + (p->b.order == ORDER_MN ? all_b : 0);
+  double byte = card->clock_mhz / (card->memory_bytes_per_us * costs->memory_share);
+  return (Traffic){(all_a + all_b + batch * c) * byte,
+                   across * byte,
+                   {batch * a * missing * byte, batch * b * missing * byte},
+                   {page_lines(&p->a, p->m, p->k) * costs->page_line,
+                    page_lines(&p->b, p->n, p->k) * costs->page_line}};
+}
+
+// What the copy engine loads of all of an operand in one iteration, and where those lines begin.
+typedef struct {
+  double lines;
+  int64_t alignment;
+} Loads;
+
+static Loads loads_along_k(const Solution *s, Side side, const Matrix *matrix, int64_t rows) {
+  const MathInfo *math = &math_info[s->math];
+  double lines = (double)rows * math->planes * s->tile.k * math->bytes / LINE_BYTES;
+  if (is_sparse(s, side))
+    lines *= (double)sparse_row_bytes(math->bytes, 1) / SPARSE_DEPTH_BYTES;
+  return (Loads){lines, matrix->alignment};
+}
+
+// A workgroup's rows take whole lines, from wherever the first of them lies.
+static Loads loads_across_k(const Solution *s, Side side, const Matrix *matrix, int64_t rows) {
+  int64_t bytes = rows * math_info[s->math].bytes;
+  int64_t step = (int64_t)group_rows(s, side) * math_info[s->math].bytes;
+  int64_t lines = bytes / step * ceil_div(step, LINE_BYTES) + ceil_div(bytes % step, LINE_BYTES);
+  return (Loads){(double)lines * s->tile.k, matrix->alignment | (bytes > step ? step : 0)};
+}
+
+Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, const Cut *cut) {
+  Lines lines = {0};
+  for (Side side = 0; side < SIDE_COUNT; side++) {
+    const Matrix *matrix = operand(p, side);
+    int64_t rows = side == SIDE_A ? p->m : p->n;
+    int64_t tiles = side == SIDE_A ? cut->tiles_m : cut->tiles_n;
+    Loads loads = matrix->order == ORDER_K ? loads_along_k(s, side, matrix, rows)
+                                           : loads_across_k(s, side, matrix, rows);
+    double own = loads.lines / (double)(tiles * cluster_size(s));
+    double skewed = own * skew_of(costs, loads.alignment);
+    lines = (Lines){lines.all + own + skewed, lines.skewed + skewed};
+  }
+  return lines;
+}
+
+double crowded_cycles(const Problem *p, const Traffic *traffic, const Cut *cut, int units) {
   const int64_t readers[SIDE_COUNT] = {cut->tiles_n, cut->tiles_m};
   double side_by_side = larger(units / (double)(cut->tiles_m * cut->tiles_n), 1);
   double most = 0;
   for (Side side = 0; side < SIDE_COUNT; side++) {
-    const Matrix *matrix = operand(p, side);
-    double apart = smaller((double)matrix_count(p, matrix, p->batch), side_by_side);
+    double apart = smaller((double)matrix_count(p, operand(p, side), p->batch), side_by_side);
     double readings = (double)readers[side] * (double)p->batch / apart;
-    most = larger(most, readings * page_lines(matrix, side == SIDE_A ? p->m : p->n, p->k));
+    most = larger(most, readings * traffic->page[side]);
   }
   return most;
 }

@@ -17,8 +17,8 @@ typedef struct {
 
 Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, const Cut *cut);
 
-// The lines of L2 that the copy engine loads from the page that is most in demand. They bound a
-// tall product with a short k, whose many tiles all read one small operand.
-double crowded_lines(const Problem *p, const Cut *cut, int units);
+// For the page that is most in demand. It bounds a tall product with a short k, whose many tiles
+// all read one small operand.
+double crowded_cycles(const Problem *p, const Traffic *traffic, const Cut *cut, int units);
 
 #endif

@@ -97,16 +97,17 @@ static int64_t refused_format(skgemm_format format, const Groups *groups, Dim ot
 }
 
 skgemm_status validate_groups(const skgemm_problem *given, Problem *problem) {
-  const Named refused[] = {{"bias_gradient", given->bias_gradient},
-                           {"a_format", refused_format(given->a_format, &problem->groups, DIM_N)},
-                           {"b_format", refused_format(given->b_format, &problem->groups, DIM_M)}};
-  for (const Named *field = refused; field < refused + COUNT_OF(refused); field++)
-    if (field->value)
-      return FAILURE(
-          SKGEMM_NOT_SUPPORTED, "%s is %" PRId64 ": %s", field->name, field->value,
-          field == refused
-              ? "groups have no bias gradient"
-              : "groups take only plain operands, and packed ones that they do not slice");
+  const char *formats = "groups take only plain operands, and packed ones that they do not slice";
+  const struct {
+    Named field;
+    const char *reason;
+  } refused[] = {{{"bias_gradient", given->bias_gradient}, "groups have no bias gradient"},
+                 {{"a_format", refused_format(given->a_format, &problem->groups, DIM_N)}, formats},
+                 {{"b_format", refused_format(given->b_format, &problem->groups, DIM_M)}, formats}};
+  for (int i = 0; i < COUNT_OF(refused); i++)
+    if (refused[i].field.value)
+      return FAILURE(SKGEMM_NOT_SUPPORTED, "%s is %" PRId64 ": %s", refused[i].field.name,
+                     refused[i].field.value, refused[i].reason);
   skgemm_status status = fit_factor(problem, SIDE_A);
   return status ? status : fit_factor(problem, SIDE_B);
 }

@@ -121,12 +121,3 @@ bool choose_solution(const Problem *problem, const Device *device, const Options
   explain_failure(&facts, refusal);
   return false;
 }
-
-Choice plan_solution(const Problem *problem, const Device *device, const Options *options,
-                     int solution) {
-  Facts facts;
-  gather_facts(problem, device, options, &facts);
-  if (!solution_admits(&device->target->solutions[solution], &facts, NULL))
-    return (Choice){.solution = solution};
-  return plan_view(problem, device, options, solution, &facts.view);
-}

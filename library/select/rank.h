@@ -25,8 +25,4 @@ void rank_solutions(const Problem *problem, const Device *device, const Options 
 bool choose_solution(const Problem *problem, const Device *device, const Options *options,
                      Choice *choice, Refusal *refusal);
 
-// The best for one solution. Only `solution` is set if that is not admitted.
-Choice plan_solution(const Problem *problem, const Device *device, const Options *options,
-                     int solution);
-
 #endif

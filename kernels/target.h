@@ -22,6 +22,8 @@ typedef struct {
   float reread;       // The share of what tiles read again beyond that, that comes from memory,
   float stray_reread; // and the further share where they are streamed, and so out of step in k.
   float stray_once;   // What being so adds to reading an operand whose lines lie across k.
+  float split_once;   // The share that splitting any tile adds to moving the operands and D once.
+  float short_ring;   // That which a ring of one stage adds to reading lines that lie along k.
   float lopsided;     // What idle CUs add to memory's time, where the busy ones may be neighbours.
   float ragged_store; // For each byte of a workgroup's tile, when C is stored in words.
   // A line that the copy engine loads, while all CUs load theirs. 0: the chip has none.
@@ -29,7 +31,7 @@ typedef struct {
   float page_line; // The same where all load from one page, whose slice of L2 serves them in turn.
   float skew[3];   // The extra lines for each one, if it is aligned to 16, 32 or 64 bytes only.
   float skewed_line;     // What each of those adds to an iteration.
-  float skewed_store;    // What each adds to the traffic of D, in lines.
+  float skewed_store;    // And to storing D, in lines.
   float least_segment;   // With its iterations: the loader needs so long to work out the next.
   float lone_segment;    // A wait in each segment, which workgroups that share a CU can fill.
   float late_start;      // Where a launch leaves no room for the next to set up beside it.

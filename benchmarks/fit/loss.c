@@ -12,11 +12,11 @@ static const double near = 1.15;
 static const double outlier = 0.03; // Larger errors count in proportion, not squared.
 // Of an error that a contest's entries have in common, which changes no choice. Most is the power
 // limiter's.
-static const double forgiven = 0.6;
+static const double forgiven = 0.8;
 // Choices are taken as uncertain by this share of the time, which makes their loss smooth.
-static const double doubt = 0.02;
-// These two chose best on shapes that were left out of the fit.
-static const double regret_weight = 0.4;
+static const double doubt = 0.01;
+// Of the share of time that a choice loses, and of its square. With more, the fit overstates leads.
+static const double regret_weight = 0.3;
 static const double large_regret_weight = 5;
 
 bool loss_open(Loss *loss, const Target *target, const Samples *samples) {

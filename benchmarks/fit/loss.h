@@ -32,7 +32,7 @@ typedef struct {
   int first_entry[MAX_SOLUTIONS]; // Of each solution, or -1.
 } Loss;
 
-// False for lack of memory. loss_close() is due either way.
+// False for lack of memory, or with too many solutions. loss_close() is due either way.
 bool loss_open(Loss *loss, const Target *target, const Samples *samples);
 void loss_close(Loss *loss);
 

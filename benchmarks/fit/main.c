@@ -9,7 +9,8 @@
 
 enum { ROUNDS = 40 };
 
-static const double drift_weight = 0.02;
+static const double drift_weight = 0.05;
+static const double most_memory_share = 0.97; // Else it would make up for the terms that add to it.
 static const double least_step = 0.002;
 
 typedef struct {
@@ -34,15 +35,15 @@ static const struct {
   const char *name;
   size_t offset;
 } chip_costs[] = {
-    COST(memory_share), COST(contention),   COST(reread),        COST(l2_share),
-    COST(stray_reread), COST(lopsided),     COST(ragged_store),  COST(l2_line),
-    COST(page_line),    COST(skew[0]),      COST(skew[1]),       COST(skew[2]),
-    COST(skewed_line),  COST(skewed_store), COST(least_segment), COST(late_start),
-    COST(stray_once),   COST(lone_segment), COST(arrive),        COST(arrive_byte),
-    COST(partial_byte), COST(gather),       COST(gather_each),   COST(gather_byte),
-    COST(climb),        COST(climb_byte),   COST(ticket),        COST(reducer),
-    COST(reduce_byte),  COST(pack),         COST(pack_share),    COST(transpose_share),
-    COST(idle_fallback)};
+    COST(memory_share),  COST(contention),      COST(reread),       COST(l2_share),
+    COST(stray_reread),  COST(split_once),      COST(short_ring),   COST(lopsided),
+    COST(ragged_store),  COST(l2_line),         COST(page_line),    COST(skew[0]),
+    COST(skew[1]),       COST(skew[2]),         COST(skewed_line),  COST(skewed_store),
+    COST(least_segment), COST(late_start),      COST(stray_once),   COST(lone_segment),
+    COST(arrive),        COST(arrive_byte),     COST(partial_byte), COST(gather),
+    COST(gather_each),   COST(gather_byte),     COST(climb),        COST(climb_byte),
+    COST(ticket),        COST(reducer),         COST(reduce_byte),  COST(pack),
+    COST(pack_share),    COST(transpose_share), COST(idle_fallback)};
 
 static float *chip_cost(Fit *fit, int index) {
   return (float *)((char *)&fit->target.costs + chip_costs[index].offset);
@@ -94,6 +95,9 @@ static int list_knobs(Fit *fit, Knob *knobs) {
   }
   for (int i = 0; !fit->keeps_chip && i < COUNT_OF(chip_costs); i++)
     add_knob(knobs, &count, chip_cost(fit, i), ALL_SOLUTIONS, 0.05);
+  for (Knob *knob = knobs; knob < knobs + count; knob++)
+    if (knob->value == &fit->target.costs.memory_share)
+      knob->most = most_memory_share;
   add_knob(knobs, &count, &fit->loss.graph_start_us, ALL_SOLUTIONS, 0.1);
   return count;
 }

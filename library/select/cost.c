@@ -16,8 +16,8 @@ static double overlapped(const ChipCosts *costs, double a, double b) {
 
 // A turned kernel's only wide stores are the copy engine's.
 static bool stores_slowly(const Problem *p, const Solution *s) {
-  bool mapped = ELEM_BIT(p->d.elem) & HALF_ELEMS && !p->indirect;
-  return p->d.alignment < VECTOR_BYTES || (is_turned(s) && !mapped);
+  bool maps_d = ELEM_BIT(p->d.elem) & HALF_ELEMS && !p->indirect;
+  return p->d.alignment < VECTOR_BYTES || (is_turned(s) && !maps_d);
 }
 
 static double even_cycles(double cu_tiles, double tile, double segment) {
@@ -27,6 +27,21 @@ static double even_cycles(double cu_tiles, double tile, double segment) {
 static double segment_cycles(const Problem *p, const ChipCosts *costs, const Solution *s) {
   double ragged_bytes = stores_slowly(p, s) ? (double)group_partial_bytes(s) : 0;
   return s->cycles.segment + ragged_bytes * costs->ragged_store;
+}
+
+// Memory's time where the copy engine loads so many lines for each workgroup's tile.
+static double engine_cycles(const Problem *problem, const Work *work, const Traffic *traffic,
+                            const Cut *cut, double lines) {
+  const Target *target = work->device->target;
+  const ChipCosts *costs = &target->costs;
+  const Solution *s = work->solution;
+  double cycles = work->memory_cycles;
+  // A deeper ring asks for longer runs of each line at a time, which memory serves better.
+  if (cut->iters_per_tile > s->stages)
+    cycles += traffic->along * costs->short_ring / s->stages;
+  double cu_lines = lines * (double)cut->tiles * cluster_size(s) / target->card.cus;
+  cycles = overlapped(costs, cycles, cu_lines * costs->l2_line);
+  return overlapped(costs, cycles, crowded_cycles(problem, traffic, cut, work->units));
 }
 
 bool measure_work(const Problem *problem, const Device *device, const Solution *solution,
@@ -44,17 +59,19 @@ bool measure_work(const Problem *problem, const Device *device, const Solution *
     return false;
   double again = traffic->again[SIDE_A] * (double)(cut->tiles_n - 1) +
                  traffic->again[SIDE_B] * (double)(cut->tiles_m - 1);
-  double memory = traffic->once + again * costs->reread;
-  double stray = again * costs->stray_reread + traffic->across * costs->stray_once;
-  if (mapped) {
-    double cu_lines =
-        lines.all * iters * (double)cut->tiles * cluster_size(solution) / device->target->card.cus;
-    memory = overlapped(costs, memory, cu_lines * costs->l2_line);
-    memory = overlapped(costs, memory, crowded_cycles(problem, traffic, cut, units));
-  }
-  double least_tile =
-      iters * solution->cycles.least_iter + (solution->resident > 1 ? costs->lone_segment : 0);
-  *work = (Work){device, solution, units, tile, segment, even, memory, stray, least_tile};
+  double lone_segment = solution->resident > 1 ? costs->lone_segment : 0;
+  *work = (Work){device,
+                 solution,
+                 units,
+                 tile,
+                 segment,
+                 even,
+                 .memory_cycles = traffic->once + again * costs->reread,
+                 .split_cycles = traffic->once * costs->split_once,
+                 .stray_cycles = again * costs->stray_reread + traffic->across * costs->stray_once,
+                 .least_tile_cycles = iters * solution->cycles.least_iter + lone_segment};
+  if (mapped)
+    work->memory_cycles = engine_cycles(problem, work, traffic, cut, lines.all * iters);
   return least_cycles(work) < beat_cycles;
 }
 
@@ -109,8 +126,6 @@ static double busiest_cu_cycles(const Work *work, const Schedule *s) {
 // but not a whole tile between them, nor a share that lies in the middle of one, nor even parts of
 // one tile that run side by side.
 static double stray_share(const Schedule *s) {
-  if (!s->shares)
-    return 0;
   double tiles = (double)s->streamed_tiles;
   double shares = (double)s->shares;
   double in_step = shares_lie_within_tiles(s) ? smaller((double)s->grid / shares, 1)
@@ -127,7 +142,9 @@ double kernel_cycles(const Work *work, const Schedule *schedule) {
   double busiest = larger(busiest_cu_cycles(work, schedule), work->even_cycles);
   double unevenness = busiest - work->even_cycles;
   double arithmetic = work->even_cycles + (1 - work->solution->cycles.relief) * unevenness;
-  double memory = work->memory_cycles + stray_share(schedule) * work->stray_cycles;
+  double memory = work->memory_cycles;
+  if (schedule->shares)
+    memory += work->split_cycles + stray_share(schedule) * work->stray_cycles;
   if (late)
     memory *= 1 + costs->lopsided * unevenness / busiest;
   return cycles_with(work, arithmetic, memory) + (late ? costs->late_start : 0) +

@@ -38,7 +38,8 @@ typedef struct {
   double segment_cycles;
   double even_cycles; // All tiles, spread evenly over the units.
   double memory_cycles;
-  double stray_cycles;      // More of those, if all tiles were streamed.
+  double split_cycles;      // More of those if any tile is split,
+  double stray_cycles;      // and more again if all were streamed.
   double least_tile_cycles; // The main loop, for a workgroup alone on its CU.
 } Work;
 

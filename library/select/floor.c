@@ -12,8 +12,8 @@ typedef struct {
   float tile_m[BLOCK], tile_n[BLOCK], tile_k[BLOCK], pass[BLOCK];
   float iter[BLOCK], segment[BLOCK], launch[BLOCK], relief[BLOCK];
   float units[BLOCK], group_bytes[BLOCK];
-  float operand_bytes[BLOCK]; // Of an element, at least.
-  float engine_bytes[BLOCK];  // The same, if the copy engine loads it.
+  float operand_bytes[BLOCK]; // The least that an element of A or B takes,
+  float engine_bytes[BLOCK];  // and the same, or 0 without a copy engine.
   float few_units[BLOCK];     // A launch on more than so many starts late.
 } Sketches;
 
@@ -46,7 +46,7 @@ static float spread_cycles(const Outline *o, float units) {
 }
 
 static float overlapped(float contention, float a, float b) {
-  return most(a, b) + contention * least(a, b) * least(a, b) / most(most(a, b), 1);
+  return most(a, b) + contention * least(a, b) * (least(a, b) / most(most(a, b), 1));
 }
 
 static float arithmetic(const Outline *o, float busiest) {

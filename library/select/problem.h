@@ -109,8 +109,9 @@ typedef struct {
 
 // What the solutions on one route have in common, in cycles of memory.
 typedef struct {
-  double once;   // For what must come from there or go there.
-  double across; // The part of it whose lines lie across k: neighbouring tiles share pages.
+  double once;              // For what must come from there or go there.
+  double along;             // The part of it for operands whose lines lie along k.
+  double across;            // That for the others: neighbouring tiles share pages.
   double again[SIDE_COUNT]; // For reading again as much of an operand as L2 cannot be sure to hold.
   double page[SIDE_COUNT];  // For L2 to serve one reading's lines of one page to the copy engine.
 } Traffic;

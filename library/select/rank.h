@@ -4,7 +4,8 @@
 
 #include "library/select/predicates.h"
 
-// A trial costs the host some 0.3 us, if only for a new shape, so its floor must promise this much.
+// What a floor must promise for its solution to be tried. The trial costs the host three times as
+// much, but only once for each shape.
 #define TRIAL_US 0.1
 
 typedef struct {

@@ -30,7 +30,8 @@ double packing_cycles(const Problem *problem, const Device *device, const Route 
          (is_gated(route) ? costs->idle_fallback : 0);
 }
 
-// The extra lines of L2 for each of the copy engine's. It takes none that is aligned to less.
+// The extra lines of L2 for each that the copy engine moves, by the lowest bit of `alignment`. A
+// matrix that is aligned to less than the engine takes goes another way, which is priced there.
 static double skew_of(const ChipCosts *costs, int64_t alignment) {
   int step = __builtin_ctzll((uint64_t)alignment) - __builtin_ctz(MAP_ALIGNMENT);
   return step >= 0 && step < COUNT_OF(costs->skew) ? costs->skew[step] : 0;
@@ -40,6 +41,8 @@ static double skew_of(const ChipCosts *costs, int64_t alignment) {
 // aligned may straddle two lines of L2, which counts as two more.
 static double page_lines(const Matrix *matrix, int64_t rows, int64_t k) {
   enum { PAGE_BYTES = 4096 };
+  if (rows == 0 || k == 0) // Its sizes and stride may then be anything.
+    return 0;
   bool along_k = matrix->order == ORDER_K;
   int64_t bytes = elem_info[matrix->elem].bytes;
   int64_t length = (along_k ? k : rows) * bytes;
@@ -65,6 +68,7 @@ Traffic measure_traffic(const Problem *p, const Device *device, Math math) {
   double across = (p->a.order == ORDER_MN ? all_a : 0) + (p->b.order == ORDER_MN ? all_b : 0);
   double byte = card->clock_mhz / (card->memory_bytes_per_us * costs->memory_share);
   return (Traffic){(all_a + all_b + batch * c) * byte,
+                   (all_a + all_b - across) * byte,
                    across * byte,
                    {batch * a * missing * byte, batch * b * missing * byte},
                    {page_lines(&p->a, p->m, p->k) * costs->page_line,
@@ -74,7 +78,7 @@ Traffic measure_traffic(const Problem *p, const Device *device, Math math) {
 // What the copy engine loads of all of an operand in one iteration, and where those lines begin.
 typedef struct {
   double lines;
-  int64_t alignment;
+  int64_t alignment; // Only its lowest bit counts.
 } Loads;
 
 static Loads loads_along_k(const Solution *s, Side side, const Matrix *matrix, int64_t rows) {

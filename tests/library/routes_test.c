@@ -18,7 +18,7 @@ static const Predicate near[] = {{FIELD_LDA, AT_MOST, 1 << 20, "offsets are shor
   .family = (kind), .math = (maths), .tile = {128, 128, 32}, .waves = {4, 1, 1},                   \
   .lanes = {1, 1, 1}, .a_order = (order), .b_order = (order), .resident = 1,                       \
   .cycles = {{iter, iter, iter, iter}, .segment = 1000, .launch = 4000}
-#define MAPPED(...) ROW(FAMILY_WGMMA, __VA_ARGS__), .alignment = MAP_ALIGNMENT
+#define MAPPED(...) ROW(FAMILY_WGMMA, __VA_ARGS__), .stages = 4, .alignment = MAP_ALIGNMENT
 
 static const Solution solutions[SOLUTIONS] = {
     [PLAIN] = {ROW(FAMILY_FMA, MATH_F32, ORDER_ANY, 5000)},
@@ -289,6 +289,30 @@ static void check_floors(const Problem *p, const Device *device, const Options *
     float least = 0;
     find_floors(&search, facts.packing, &s, 1, &least);
     CHECK_MSG(least <= us * device->card.clock_mhz * (1 + 1e-5), "%s", solution_name(s).text);
+  }
+}
+
+// Only such operands can have these sizes, which the sanitizers watch the model with.
+TEST(routes, an_empty_operand_may_have_any_other_size) {
+  const int64_t vast = INT64_C(1) << 28;
+  skgemm_problem cases[] = {
+      typed_problem(ELEM_BF16, ELEM_BF16, SKGEMM_OP_T, SKGEMM_OP_N, 0, vast, vast),
+      typed_problem(ELEM_F32, ELEM_F32, SKGEMM_OP_N, SKGEMM_OP_N, 8, 8, 0)};
+  cases[0].ldc = cases[1].ldb = 1;
+  cases[0].batch_count = 2 * vast;
+  cases[1].lda = INT64_C(1) << 62;
+  const Device device = {&target_sm_90a, target_sm_90a.card};
+  for (int i = 0; i < COUNT_OF(cases); i++) {
+    Problem problem;
+    CHECK_MSG(!validate_problem(&cases[i], device.target, &problem), "%s", skgemm_last_error());
+    for (int s = 0; s < device.target->solution_count; s++) {
+      Options options = DEFAULT_OPTIONS;
+      options.solution = &device.target->solutions[s];
+      Choice choice;
+      Refusal refusal = {""};
+      CHECK_MSG(choose_solution(&problem, &device, &options, &choice, &refusal) || *refusal.text,
+                "case %d, %s", i, solution_name(options.solution).text);
+    }
   }
 }
 

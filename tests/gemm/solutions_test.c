@@ -32,10 +32,11 @@ static void vary_all_else(Case *call, const skgemm_solution_info *solution, Rand
     case_set_random_batch(call, random_between(random, 1, 3), random);
 }
 
+// An m that is a multiple of 8 stays one, as turned kernels need.
 static void keep_small(Case *call, const skgemm_solution_info *solution, Random *random) {
   (void)random;
   shorten(call, solution);
-  call->m = call->m % solution->tile_m + 1;
+  call->m = (call->m - 1) % solution->tile_m + 1;
   call->n = call->n % solution->tile_n + 1;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   float stray_reread; // and the further share where they are streamed, and so out of step in k.
   float stray_once;   // What being so adds to reading an operand whose lines lie across k.
   float split_once;   // The share that splitting any tile adds to moving the operands and D once.
-  float short_ring;   // That which a ring of one stage adds to reading lines that lie along k.
+  float short_ring;   // Over its stages, the share that the copy engine adds to lines along k.
   float lopsided;     // What idle CUs add to memory's time, where the busy ones may be neighbours.
   float ragged_store; // For each byte of a workgroup's tile, when C is stored in words.
   // A line that the copy engine loads, while all CUs load theirs. 0: the chip has none.

@@ -15,7 +15,8 @@ static const double outlier = 0.03; // Larger errors count in proportion, not sq
 static const double forgiven = 0.8;
 // Choices are taken as uncertain by this share of the time, which makes their loss smooth.
 static const double doubt = 0.01;
-// Of the share of time that a choice loses, and of its square. With more, the fit overstates leads.
+// Of the share of time that a choice loses, and of its square. With larger weights, the fit makes
+// winning kernels seem faster than they are.
 static const double regret_weight = 0.3;
 static const double large_regret_weight = 5;
 

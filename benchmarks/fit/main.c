@@ -10,7 +10,6 @@
 enum { ROUNDS = 40 };
 
 static const double drift_weight = 0.05;
-static const double most_memory_share = 0.97; // Else it would make up for the terms that add to it.
 static const double least_step = 0.002;
 
 typedef struct {
@@ -29,21 +28,49 @@ typedef struct {
   double start, most;
 } Knob;
 
-#define COST(field) {#field, offsetof(ChipCosts, field)}
+#define CAPPED(field, most) {#field, offsetof(ChipCosts, field), most}
+#define COST(field) CAPPED(field, INFINITY)
 
+// Without its cap, the memory's share would make up for the terms that add to memory's time.
 static const struct {
   const char *name;
   size_t offset;
-} chip_costs[] = {
-    COST(memory_share),  COST(contention),      COST(reread),       COST(l2_share),
-    COST(stray_reread),  COST(split_once),      COST(short_ring),   COST(lopsided),
-    COST(ragged_store),  COST(l2_line),         COST(page_line),    COST(skew[0]),
-    COST(skew[1]),       COST(skew[2]),         COST(skewed_line),  COST(skewed_store),
-    COST(least_segment), COST(late_start),      COST(stray_once),   COST(lone_segment),
-    COST(arrive),        COST(arrive_byte),     COST(partial_byte), COST(gather),
-    COST(gather_each),   COST(gather_byte),     COST(climb),        COST(climb_byte),
-    COST(ticket),        COST(reducer),         COST(reduce_byte),  COST(pack),
-    COST(pack_share),    COST(transpose_share), COST(idle_fallback)};
+  double most;
+} chip_costs[] = {CAPPED(memory_share, 0.97),
+                  COST(contention),
+                  COST(reread),
+                  COST(l2_share),
+                  COST(stray_reread),
+                  COST(split_once),
+                  COST(short_ring),
+                  COST(lopsided),
+                  COST(ragged_store),
+                  COST(l2_line),
+                  COST(page_line),
+                  COST(skew[0]),
+                  COST(skew[1]),
+                  COST(skew[2]),
+                  COST(skewed_line),
+                  COST(skewed_store),
+                  COST(least_segment),
+                  COST(late_start),
+                  COST(stray_once),
+                  COST(lone_segment),
+                  COST(arrive),
+                  COST(arrive_byte),
+                  COST(partial_byte),
+                  COST(gather),
+                  COST(gather_each),
+                  COST(gather_byte),
+                  COST(climb),
+                  COST(climb_byte),
+                  COST(ticket),
+                  COST(reducer),
+                  COST(reduce_byte),
+                  COST(pack),
+                  COST(pack_share),
+                  COST(transpose_share),
+                  COST(idle_fallback)};
 
 static float *chip_cost(Fit *fit, int index) {
   return (float *)((char *)&fit->target.costs + chip_costs[index].offset);
@@ -72,9 +99,10 @@ static void turn(Fit *fit, Knob *knob) {
   knob->step = copysign(fmax(fabs(knob->step) / 2, least_step), knob->step);
 }
 
-static void add_knob(Knob *knobs, int *count, float *value, int solution, double step) {
+static void add_knob(Knob *knobs, int *count, float *value, int solution, double step,
+                     double most) {
   if (*value > 0)
-    knobs[(*count)++] = (Knob){value, solution, step, *value, INFINITY};
+    knobs[(*count)++] = (Knob){value, solution, step, *value, most};
 }
 
 // A figure of 0 is not in use. General kernels are modelled for all targets alike, and no
@@ -86,19 +114,15 @@ static int list_knobs(Fit *fit, Knob *knobs) {
     if (fit->solutions[s].family == FAMILY_GENERAL || fit->solutions[s].grouped)
       continue;
     for (int i = 0; i < COUNT_OF(cycles->iter); i++)
-      add_knob(knobs, &count, &cycles->iter[i], s, 0.02);
-    add_knob(knobs, &count, &cycles->segment, s, 0.1);
-    add_knob(knobs, &count, &cycles->launch, s, 0.1);
-    add_knob(knobs, &count, &cycles->least_iter, s, 0.02);
-    if (cycles->relief > 0)
-      knobs[count++] = (Knob){&cycles->relief, s, 0.1, cycles->relief, MOST_RELIEF};
+      add_knob(knobs, &count, &cycles->iter[i], s, 0.02, INFINITY);
+    add_knob(knobs, &count, &cycles->segment, s, 0.1, INFINITY);
+    add_knob(knobs, &count, &cycles->launch, s, 0.1, INFINITY);
+    add_knob(knobs, &count, &cycles->least_iter, s, 0.02, INFINITY);
+    add_knob(knobs, &count, &cycles->relief, s, 0.1, MOST_RELIEF);
   }
   for (int i = 0; !fit->keeps_chip && i < COUNT_OF(chip_costs); i++)
-    add_knob(knobs, &count, chip_cost(fit, i), ALL_SOLUTIONS, 0.05);
-  for (Knob *knob = knobs; knob < knobs + count; knob++)
-    if (knob->value == &fit->target.costs.memory_share)
-      knob->most = most_memory_share;
-  add_knob(knobs, &count, &fit->loss.graph_start_us, ALL_SOLUTIONS, 0.1);
+    add_knob(knobs, &count, chip_cost(fit, i), ALL_SOLUTIONS, 0.05, chip_costs[i].most);
+  add_knob(knobs, &count, &fit->loss.graph_start_us, ALL_SOLUTIONS, 0.1, INFINITY);
   return count;
 }
 

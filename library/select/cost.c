@@ -41,7 +41,7 @@ static double engine_cycles(const Problem *problem, const Work *work, const Traf
     cycles += traffic->along * costs->short_ring / s->stages;
   double cu_lines = lines * (double)cut->tiles * cluster_size(s) / target->card.cus;
   cycles = overlapped(costs, cycles, cu_lines * costs->l2_line);
-  return overlapped(costs, cycles, crowded_cycles(problem, traffic, cut, work->units));
+  return overlapped(costs, cycles, crowded_cycles(problem, costs, cut, work->units));
 }
 
 bool measure_work(const Problem *problem, const Device *device, const Solution *solution,

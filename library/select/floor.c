@@ -102,10 +102,9 @@ typedef struct {
 
 static ByteCosts byte_costs(const Device *device) {
   const ChipCosts *costs = &device->target->costs;
-  const Card *card = &device->card;
-  return (ByteCosts){(float)(card->clock_mhz / (card->memory_bytes_per_us * costs->memory_share)),
+  return (ByteCosts){(float)memory_byte_cycles(device),
                      costs->l2_line / (float)(LINE_BYTES * device->target->card.cus),
-                     least(costs->partial_byte, costs->reduce_byte) / (float)card->cus};
+                     least(costs->partial_byte, costs->reduce_byte) / (float)device->card.cus};
 }
 
 // The launch either starts late, or leaves half of the chip's places free.

@@ -113,7 +113,6 @@ typedef struct {
   double along;             // The part of it for operands whose lines lie along k.
   double across;            // That for the others: neighbouring tiles share pages.
   double again[SIDE_COUNT]; // For reading again as much of an operand as L2 cannot be sure to hold.
-  double page[SIDE_COUNT];  // For L2 to serve one reading's lines of one page to the copy engine.
 } Traffic;
 
 typedef struct {

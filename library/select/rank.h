@@ -4,8 +4,8 @@
 
 #include "library/select/predicates.h"
 
-// What a floor must promise for its solution to be tried. The trial costs the host three times as
-// much, but only once for each shape.
+// What a floor must promise for its solution to be tried. A trial costs the host time, though only
+// once for each shape.
 #define TRIAL_US 0.1
 
 typedef struct {

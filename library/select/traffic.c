@@ -37,42 +37,24 @@ static double skew_of(const ChipCosts *costs, int64_t alignment) {
   return step >= 0 && step < COUNT_OF(costs->skew) ? costs->skew[step] : 0;
 }
 
-// For one reading of the operand. The engine loads a stored line in pieces, and one that is not
-// aligned may straddle two lines of L2, which counts as two more.
-static double page_lines(const Matrix *matrix, int64_t rows, int64_t k) {
-  enum { PAGE_BYTES = 4096 };
-  if (rows == 0 || k == 0) // Its sizes and stride may then be anything.
-    return 0;
-  bool along_k = matrix->order == ORDER_K;
-  int64_t bytes = elem_info[matrix->elem].bytes;
-  int64_t length = (along_k ? k : rows) * bytes;
-  int64_t pieces = ceil_div(length, LINE_BYTES);
-  double straddles = (double)max64(length - pieces * matrix->alignment, 0) / LINE_BYTES;
-  double stored_lines = PAGE_BYTES / (double)max64(matrix->ld * bytes, length);
-  return smaller(stored_lines, (double)(along_k ? rows : k)) * ((double)pieces + 2 * straddles);
-}
-
 Traffic measure_traffic(const Problem *p, const Device *device, Math math) {
-  const Card *card = &device->card;
   const ChipCosts *costs = &device->target->costs;
   double a = operand_bytes(&p->a, p->m, p->k) * math_info[math].planes;
   double b = operand_bytes(&p->b, p->n, p->k) * math_info[math].planes;
   double c = (double)p->m * (double)p->n * elem_info[p->d.elem].bytes *
              (1 + skew_of(costs, p->d.alignment) * costs->skewed_store);
-  double held = (double)card->l2_bytes * costs->l2_share;
+  double held = (double)device->card.l2_bytes * costs->l2_share;
   double excess = a + b > held ? 1 - held / (a + b) : 0;
   double missing = excess * excess * excess;
   double batch = (double)p->batch;
   double all_a = a * (double)matrix_count(p, &p->a, p->batch);
   double all_b = b * (double)matrix_count(p, &p->b, p->batch);
   double across = (p->a.order == ORDER_MN ? all_a : 0) + (p->b.order == ORDER_MN ? all_b : 0);
-  double byte = card->clock_mhz / (card->memory_bytes_per_us * costs->memory_share);
+  double byte = memory_byte_cycles(device);
   return (Traffic){(all_a + all_b + batch * c) * byte,
                    (all_a + all_b - across) * byte,
                    across * byte,
-                   {batch * a * missing * byte, batch * b * missing * byte},
-                   {page_lines(&p->a, p->m, p->k) * costs->page_line,
-                    page_lines(&p->b, p->n, p->k) * costs->page_line}};
+                   {batch * a * missing * byte, batch * b * missing * byte}};
 }
 
 // What the copy engine loads of all of an operand in one iteration, and where those lines begin.
@@ -112,14 +94,28 @@ Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, 
   return lines;
 }
 
-double crowded_cycles(const Problem *p, const Traffic *traffic, const Cut *cut, int units) {
+// For one reading of the operand. The engine loads a stored line in pieces, and one that is not
+// aligned may straddle two lines of L2, which counts as two more.
+static double page_lines(const Matrix *matrix, int64_t rows, int64_t k) {
+  enum { PAGE_BYTES = 4096 };
+  bool along_k = matrix->order == ORDER_K;
+  int64_t bytes = elem_info[matrix->elem].bytes;
+  int64_t length = (along_k ? k : rows) * bytes;
+  int64_t pieces = ceil_div(length, LINE_BYTES);
+  double straddles = (double)max64(length - pieces * matrix->alignment, 0) / LINE_BYTES;
+  double stored_lines = PAGE_BYTES / (double)max64(matrix->ld * bytes, length);
+  return smaller(stored_lines, (double)(along_k ? rows : k)) * ((double)pieces + 2 * straddles);
+}
+
+double crowded_cycles(const Problem *p, const ChipCosts *costs, const Cut *cut, int units) {
   const int64_t readers[SIDE_COUNT] = {cut->tiles_n, cut->tiles_m};
   double side_by_side = larger(units / (double)(cut->tiles_m * cut->tiles_n), 1);
   double most = 0;
   for (Side side = 0; side < SIDE_COUNT; side++) {
     double apart = smaller((double)matrix_count(p, operand(p, side), p->batch), side_by_side);
     double readings = (double)readers[side] * (double)p->batch / apart;
-    most = larger(most, readings * traffic->page[side]);
+    most =
+        larger(most, readings * page_lines(operand(p, side), side == SIDE_A ? p->m : p->n, p->k));
   }
-  return most;
+  return most * costs->page_line;
 }

@@ -4,6 +4,11 @@
 
 #include "library/select/deal.h"
 
+static inline double memory_byte_cycles(const Device *device) {
+  const Card *card = &device->card;
+  return card->clock_mhz / (card->memory_bytes_per_us * device->target->costs.memory_share);
+}
+
 // What a route adds to each panel: the pack kernel, and a split's fallback when it does nothing.
 double packing_cycles(const Problem *problem, const Device *device, const Route *route);
 
@@ -19,6 +24,6 @@ Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, 
 
 // For the page that is most in demand. It bounds a tall product with a short k, whose many tiles
 // all read one small operand.
-double crowded_cycles(const Problem *p, const Traffic *traffic, const Cut *cut, int units);
+double crowded_cycles(const Problem *p, const ChipCosts *costs, const Cut *cut, int units);
 
 #endif

@@ -64,11 +64,11 @@ if(SKGEMM_BUILD_SIMULATOR AND "gfx942" IN_LIST SKGEMM_BUILT_TARGETS)
 
   skgemm_add_test(test_clients
     SOURCES candidates_test.c command_test.c commands.c einsum_test.c examples_test.c fusion_test.c profile_test.c
-            groups_test.c self_test_test.c timeline_test.c
+            fit_test.c groups_test.c self_test_test.c timeline_test.c
             replay_test.c timing_test.c
     LIBRARIES skgemm-benchmarks skgemm-lines
     DEPENDS pretend-gpu pretend-peer skgemm-accuracy skgemm-bench skgemm-cliffs skgemm-contention
-            skgemm-cycles skgemm-sweep skgemm-example skgemm-gen pretend-smi5 pretend-smi6)
+            skgemm-cycles skgemm-fit skgemm-sweep skgemm-example skgemm-gen pretend-smi5 pretend-smi6)
   target_compile_definitions(test_clients PRIVATE
     VERSION="${PROJECT_VERSION}"
     MIXED_LOG="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/bench_log/mixed.log"
@@ -81,6 +81,7 @@ if(SKGEMM_BUILD_SIMULATOR AND "gfx942" IN_LIST SKGEMM_BUILT_TARGETS)
     CLIFFS="$<TARGET_FILE:skgemm-cliffs>"
     CONTENTION="$<TARGET_FILE:skgemm-contention>"
     CYCLES="$<TARGET_FILE:skgemm-cycles>"
+    FIT="$<TARGET_FILE:skgemm-fit>"
     SWEEP="$<TARGET_FILE:skgemm-sweep>"
     EXAMPLE="$<TARGET_FILE:skgemm-example>")
   if(SKGEMM_BUILD_HIP_EXAMPLE)

@@ -17,7 +17,7 @@ Operand mbarrier_at(Kernel *k, int first_byte, Value index) {
 }
 
 // Warps take turns. Given a barrier for each lane, ptxas would loop over the lanes with a fence in
-// each pass, which delays a small product by up to 0.9 us.
+// each pass, which delays every launch.
 void mbarriers_init(Kernel *k, int first_byte, int count, int arrivals) {
   for (int first = 0; first < count; first += k->computing_waves) {
     Value index = add(k, index_of(k, INDEX_WAVE), i32(first));

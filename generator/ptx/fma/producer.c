@@ -112,8 +112,8 @@ static void emit_fill_loop(Kernel *k, const Producer *p, const int methods[SIDE_
   branch_if(k, unequal(left, i32(0)), top);
 }
 
-// A producer gets an issue slot only when a consumer stalls, every 40 cycles or so. Its loop must
-// be short, so there is one for each pair of methods.
+// A producer gets an issue slot only when a consumer stalls. Its loop must be short, so there is
+// one for each pair of methods.
 static void emit_stretch(Kernel *k, const Producer *p, Stretch stretch) {
   Label done = new_label(k, "stretch_filled");
   for (int a = 0; a < p->feeds[SIDE_A].count; a++) {

@@ -30,24 +30,25 @@ typedef struct {
   float l2_line;
   float page_line; // The same where all load from one page, whose slice of L2 serves them in turn.
   float skew[3];   // The extra lines for each one, if it is aligned to 16, 32 or 64 bytes only.
-  float skewed_line;     // What each of those adds to an iteration.
-  float skewed_store;    // And to storing D, in lines.
-  float least_segment;   // With its iterations: the loader needs so long to work out the next.
-  float lone_segment;    // A wait in each segment, which workgroups that share a CU can fill.
-  float late_start;      // Where a launch leaves no room for the next to set up beside it.
-  float arrive;          // Releasing a partial and counting it.
-  float arrive_byte;     // For each byte of it.
-  float partial_byte;    // For each byte that an average CU stores, while all store theirs.
-  float gather;          // The last arriver's start.
-  float gather_each;     // For each contributor.
-  float gather_byte;     // For each byte that it reads.
-  float climb;           // From one level of a tree to the next.
-  float climb_byte;      // For each byte of the partial that is stored on the way.
-  float ticket;          // Drawing from a queue.
-  float reducer;         // The second kernel's start and end.
-  float reduce_byte;     // For each byte that a CU reads.
-  float pack;            // The pack kernel's start and end.
-  float pack_share;      // Of the card's peak bandwidth, that it reaches in a copy,
+  float skewed_line;   // What each of those adds to an iteration.
+  float skewed_store;  // And to storing D, in lines.
+  float thread_line;   // A line that the threads of an FMA kernel copy, while all CUs copy theirs.
+  float least_segment; // With its iterations: the loader needs so long to work out the next.
+  float lone_segment;  // A wait in each segment, which workgroups that share a CU can fill.
+  float late_start;    // Where a launch leaves no room for the next to set up beside it.
+  float arrive;        // Releasing a partial and counting it.
+  float arrive_byte;   // For each byte of it.
+  float partial_byte;  // For each byte that an average CU stores, while all store theirs.
+  float gather;        // The last arriver's start.
+  float gather_each;   // For each contributor.
+  float gather_byte;   // For each byte that it reads.
+  float climb;         // From one level of a tree to the next.
+  float climb_byte;    // For each byte of the partial that is stored on the way.
+  float ticket;        // Drawing from a queue.
+  float reducer;       // The second kernel's start and end.
+  float reduce_byte;   // For each byte that a CU reads.
+  float pack;          // The pack kernel's start and end.
+  float pack_share;    // Of the card's peak bandwidth, that it reaches in a copy,
   float transpose_share; // and in a transpose.
   float idle_fallback;   // The launch of a split's fallback, when that does nothing.
 } ChipCosts;
@@ -58,6 +59,13 @@ typedef struct {
   uint8_t elf_machine; // The low byte of e_flags.
   Card card;
 } Sibling;
+
+// How batch-invariant mode sums with FMA kernels from some k on: in so many slices, which take runs
+// of k in turn. With one slice, a product of few tiles would leave each thread too few sums.
+typedef struct {
+  int64_t least_k;
+  int slices; // 0: always in one.
+} DeepOrder;
 
 typedef struct {
   const char *name;
@@ -70,6 +78,7 @@ typedef struct {
   int camping_stride_bytes;
   Card card;
   ChipCosts costs;
+  DeepOrder deep_order;
   const Solution *solutions;
   int solution_count;
   const Reducer *reducers; // For each type of sums, by rising number of slices.

@@ -55,11 +55,11 @@ def stairs(type_: str) -> list[Run]:
 
 def profile() -> Run:
     metrics = ",".join(f"{pipe}.avg.pct_of_peak_sustained_elapsed" for pipe in PIPES)
-    kernel = "f32_xn_32x64x128_w2x2x1"
+    kernel = "f32_xn_32x32x128_w1x1x4"
     return Run(
         "ncu",
         f"ncu --clock-control none --kernel-name {kernel} --launch-count 1 --metrics {metrics} "
-        f"skgemm-bench -m 4096 -n 64 -k 14336 --transa T --solution {kernel} --batch-invariant "
+        f"skgemm-bench -m 2112 -n 64 -k 7168 --transa T --solution {kernel} --batch-invariant "
         "--no-peer --rounds 1",
     )
 

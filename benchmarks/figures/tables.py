@@ -216,7 +216,7 @@ def contractions(results: Results) -> Table:
 def profile(results: Results) -> Table:
     yield ["Busy, % of the peak", "FMA units", "Shared-memory pipe", "Memory"]
     shares = (found(rf"{pipe}\S* +% +([\d.]+)", results.log("ncu")) for pipe in PIPES)
-    yield ["Batch-invariant f32 TN 4096 x 64 x 14336", *(figure(x, digits=0) for x in shares)]
+    yield ["Batch-invariant f32 TN 2112 x 64 x 7168", *(figure(x, digits=0) for x in shares)]
 
 
 TABLES = (

@@ -52,6 +52,7 @@ static const struct {
                   COST(skew[2]),
                   COST(skewed_line),
                   COST(skewed_store),
+                  COST(thread_line),
                   COST(least_segment),
                   COST(late_start),
                   COST(stray_once),

@@ -44,6 +44,13 @@ static double engine_cycles(const Problem *problem, const Work *work, const Traf
   return overlapped(costs, cycles, crowded_cycles(problem, costs, cut, work->units));
 }
 
+// The same where threads copy the panels.
+static double copying_cycles(const Problem *problem, const Work *work, const Cut *cut) {
+  const Target *target = work->device->target;
+  double cu_lines = copied_lines(problem, cut) / target->card.cus;
+  return overlapped(&target->costs, work->memory_cycles, cu_lines * target->costs.thread_line);
+}
+
 bool measure_work(const Problem *problem, const Device *device, const Solution *solution,
                   const Traffic *traffic, const Cut *cut, double beat_cycles, Work *work) {
   const ChipCosts *costs = &device->target->costs;
@@ -72,6 +79,8 @@ bool measure_work(const Problem *problem, const Device *device, const Solution *
                  .least_tile_cycles = iters * solution->cycles.least_iter + lone_segment};
   if (mapped)
     work->memory_cycles = engine_cycles(problem, work, traffic, cut, lines.all * iters);
+  else if (solution->family == FAMILY_FMA)
+    work->memory_cycles = copying_cycles(problem, work, cut);
   return least_cycles(work) < beat_cycles;
 }
 

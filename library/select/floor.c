@@ -13,7 +13,7 @@ typedef struct {
   float iter[BLOCK], segment[BLOCK], launch[BLOCK], relief[BLOCK];
   float units[BLOCK], group_bytes[BLOCK];
   float operand_bytes[BLOCK]; // The least that an element of A or B takes,
-  float engine_bytes[BLOCK];  // and the same, or 0 without a copy engine.
+  float loading[BLOCK];       // and that times a CU's cycles for a line from L2.
   float few_units[BLOCK];     // A launch on more than so many starts late.
 } Sketches;
 
@@ -73,6 +73,12 @@ static float least_operand_bytes(const Solution *s) {
   return s->sparse || math->scaling == SCALING_MX ? bytes / 2 : bytes;
 }
 
+static float line_cycles(const ChipCosts *costs, const Solution *s) {
+  if (takes_tensor_maps(s))
+    return costs->l2_line;
+  return s->family == FAMILY_FMA ? costs->thread_line : 0;
+}
+
 static void sketch(const Search *search, bool may_pack, const Solution *s, Sketches *to, int i) {
   float iter = iter_cycles(search->problem, s);
   for (int copies = 0; may_pack && s->family == FAMILY_FMA && copies < COUNT_OF(s->cycles.iter);
@@ -91,27 +97,18 @@ static void sketch(const Search *search, bool may_pack, const Solution *s, Sketc
   to->units[i] = (float)units;
   to->group_bytes[i] = (float)group_partial_bytes(s);
   to->operand_bytes[i] = least_operand_bytes(s);
-  to->engine_bytes[i] = takes_tensor_maps(s) ? to->operand_bytes[i] : 0;
+  to->loading[i] = to->operand_bytes[i] * line_cycles(&search->device.target->costs, s);
   to->few_units[i] = (float)(units >> fills);
-}
-
-// The cycles for a byte that comes from memory, that L2 serves to the copy engine, or of a partial.
-typedef struct {
-  float memory, engine, partial;
-} ByteCosts;
-
-static ByteCosts byte_costs(const Device *device) {
-  const ChipCosts *costs = &device->target->costs;
-  return (ByteCosts){(float)memory_byte_cycles(device),
-                     costs->l2_line / (float)(LINE_BYTES * device->target->card.cus),
-                     least(costs->partial_byte, costs->reduce_byte) / (float)device->card.cus};
 }
 
 // The launch either starts late, or leaves half of the chip's places free.
 static void floors_of(const Search *search, const Sketches *s, int count, float *restrict floors) {
   const Problem *p = search->problem;
   const ChipCosts costs = search->device.target->costs;
-  const ByteCosts byte = byte_costs(&search->device);
+  float memory_byte = (float)memory_byte_cycles(&search->device);
+  float partial_byte =
+      least(costs.partial_byte, costs.reduce_byte) / (float)search->device.card.cus;
+  float cu_lines_per_byte = 1 / (float)(LINE_BYTES * search->device.target->card.cus);
   float m = (float)p->m;
   float n = (float)p->n;
   float k = (float)p->k;
@@ -127,9 +124,9 @@ static void floors_of(const Search *search, const Sketches *s, int count, float 
     o.tile = whole_times(k, s->pass[i]) * s->pass[i] / s->tile_k[i] * s->iter[i];
     o.even = spread_cycles(&o, s->units[i]);
     float moved = d_bytes + (m + n) * k * s->operand_bytes[i];
-    float loaded = (m * tiles_n + n * tiles_m) * k * batch * s->engine_bytes[i];
-    o.memory = overlapped(costs.contention, moved * byte.memory, loaded * byte.engine);
-    o.partial = s->tile_m[i] * s->tile_n[i] * sizeof(float) * byte.partial;
+    float loaded = (m * tiles_n + n * tiles_m) * k * batch * cu_lines_per_byte;
+    o.memory = overlapped(costs.contention, moved * memory_byte, loaded * s->loading[i]);
+    o.partial = s->tile_m[i] * s->tile_n[i] * sizeof(float) * partial_byte;
     float meeting = least_meeting_cycles(&costs, s->group_bytes[i]);
     o.fixup = least(meeting, reduction);
     o.gathering_fixup = least(meeting + costs.gather, reduction);

@@ -153,13 +153,21 @@ static bool reads_groups(const Solution *solution, const Problem *p, Refusal *re
   return true;
 }
 
+static int invariant_slices(const Target *target, const Solution *solution, int64_t k) {
+  const DeepOrder *deep = &target->deep_order;
+  return solution->family == FAMILY_FMA && deep->slices && k >= deep->least_k ? deep->slices : 1;
+}
+
 static bool keeps_order(const Solution *solution, const Facts *facts, Refusal *refusal) {
   static const char why[] = "batch-invariant mode sums in one fixed order";
   if (!facts->options->invariant)
     return true;
   if (solution->family == FAMILY_GENERAL)
     return facts->problem->k == 0 || REFUSE(refusal, "the kernel is a general one: %s", why);
-  return holds(&(Claim){"the number of slices of k", k_slices(solution), AT_MOST, 1, why}, refusal);
+  static const char subject[] = "the number of slices of k";
+  int slices = invariant_slices(facts->device->target, solution, facts->problem->k);
+  return holds(&(Claim){subject, k_slices(solution), AT_MOST, slices, why}, refusal) &&
+         holds(&(Claim){subject, k_slices(solution), AT_LEAST, slices, why}, refusal);
 }
 
 // Whether the kernel's order or a predicate refuses an operand as it lies.

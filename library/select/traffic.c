@@ -94,6 +94,12 @@ Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, 
   return lines;
 }
 
+double copied_lines(const Problem *p, const Cut *cut) {
+  double a = operand_bytes(&p->a, p->m, p->k) * (double)cut->tiles_n;
+  double b = operand_bytes(&p->b, p->n, p->k) * (double)cut->tiles_m;
+  return (a + b) * (double)p->batch / LINE_BYTES;
+}
+
 // For one reading of the operand. The engine loads a stored line in pieces, and one that is not
 // aligned may straddle two lines of L2, which counts as two more.
 static double page_lines(const Matrix *matrix, int64_t rows, int64_t k) {

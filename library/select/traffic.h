@@ -22,6 +22,9 @@ typedef struct {
 
 Lines loaded_lines(const Problem *p, const ChipCosts *costs, const Solution *s, const Cut *cut);
 
+// That all workgroups take from L2, where their threads copy the panels.
+double copied_lines(const Problem *p, const Cut *cut);
+
 // For the page that is most in demand. It bounds a tall product with a short k, whose many tiles
 // all read one small operand.
 double crowded_cycles(const Problem *p, const ChipCosts *costs, const Cut *cut, int units);

@@ -1,5 +1,5 @@
-// In batch-invariant mode an f32 element is one chain of fused multiply-adds in one order of k, so
-// nothing but its row of op(A) and its column of op(B) can change its bits.
+// In batch-invariant mode an f32 element is summed by fused multiply-adds in one order for each k,
+// so nothing but its row of op(A) and its column of op(B) can change its bits.
 #include "tests/gemm/reference.h"
 #include "tests/gemm/solutions.h"
 
@@ -14,6 +14,14 @@ enum { SAMPLES = 100, MAX_OFFERS = 200 };
 // 12, 1, 5, ...
 enum { BLOCK_DEPTH = 16 };
 
+// From that k on, Hopper's have several chains, which take runs of k in turn.
+enum { DEEP_K = 1024, DEEP_CHAINS = 4, RUN_DEPTH = 4 };
+
+// Half of the cases on Hopper are deep.
+static int64_t more_depth(Random *random) {
+  return !on_amd_target() && random_one_in(random, 2) ? DEEP_K - 1 : 0;
+}
+
 static float op_at(const Matrix *matrix, skgemm_op op, int64_t i, int64_t j) {
   return *(float *)(op == SKGEMM_OP_N ? matrix_at(matrix, i, j) : matrix_at(matrix, j, i));
 }
@@ -22,15 +30,19 @@ static float sum_chain(const Gemm *gemm, int64_t product, int64_t row, int64_t c
   const Case *call = &gemm->call;
   Matrix a = matrix_of_product(&gemm->a, product), b = matrix_of_product(&gemm->b, product);
   bool transposes_blocks = on_cdna();
-  float sum = 0;
+  int chains = !on_amd_target() && call->k >= DEEP_K ? DEEP_CHAINS : 1;
+  float sums[DEEP_CHAINS] = {0};
   for (int64_t block = 0; block < call->k; block += BLOCK_DEPTH) {
     for (int step = 0; step < BLOCK_DEPTH; step++) {
       int64_t i = block + (transposes_blocks ? step % 4 * 4 + step / 4 : step);
+      float *sum = &sums[i / RUN_DEPTH % chains];
       if (i < call->k)
-        sum = fmaf(op_at(&a, call->transa, row, i), op_at(&b, call->transb, i, col), sum);
+        *sum = fmaf(op_at(&a, call->transa, row, i), op_at(&b, call->transb, i, col), *sum);
     }
   }
-  return sum;
+  for (int chain = 1; chain < chains; chain++)
+    sums[0] += sums[chain];
+  return sums[0];
 }
 
 // Only plain f32 has a stated order.
@@ -87,6 +99,7 @@ TEST(invariance, holds_for_every_admitted_solution) {
       skgemm_options way = batch_invariant;
       way.schedule = RANDOM_PICK(&random, schedules);
       Case call = offer_case(&solution, F32_INPUTS, way, (Room){sim_or_gpu(2, 3), 6}, &random);
+      call.k += more_depth(&random);
       if (is_taken(&call)) {
         run_chains(call, &random);
         runs++;
@@ -124,8 +137,8 @@ static void check_sign_of_zero(int64_t k, int pair, float *first) {
 }
 
 TEST(invariance, holds_for_the_sign_of_zero) {
-  static const int64_t depths[] = {7, 32, 96, 128, 512};
-  for (size_t i = 0; i < COUNT(depths); i++) {
+  static const int64_t depths[] = {7, 32, 96, 128, 512, DEEP_K, DEEP_K + 1};
+  for (size_t i = 0; i < COUNT(depths) && (depths[i] < DEEP_K || !on_amd_target()); i++) {
     float first = NAN;
     for (int pair = 0; pair < TRANSPOSE_PAIRS; pair++)
       check_sign_of_zero(depths[i], pair, &first);

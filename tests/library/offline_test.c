@@ -93,6 +93,26 @@ TEST(offline, a_plan_reports_what_was_forced) {
   CHECK(choice_for(device, (skgemm_options){.cu_budget = 5}).grid <= 5);
 }
 
+// A name ends with the number of slices.
+TEST(offline, only_k_sets_the_slices_of_batch_invariant_f32_on_hopper) {
+  const skgemm_device_info device = {.target = "sm_90a"};
+  skgemm_options options = {.batch_invariant = SKGEMM_ON};
+  skgemm_solution_info info;
+  Random random = {1};
+  for (int i = 0; i < 400; i++) {
+    skgemm_problem p = {sizeof p, .transa = SKGEMM_OP_N + i % 2, .transb = SKGEMM_OP_N + i / 2 % 2};
+    p.m = INT64_C(1) << random_between(&random, 0, 14);
+    p.n = INT64_C(1) << random_between(&random, 0, 14);
+    p.k = random_between(&random, 1023, 1024);
+    p.lda = p.ldb = p.ldc = 16384 + random_between(&random, 0, 1);
+    CHECK_OK(plan_for(device, &p, options, &info));
+    CHECK_CONTAINS(strrchr(info.name, 'x'), p.k == 1024 ? "x4" : "x1");
+  }
+  options.solution = "f32_xx_128x128x32_w2x4x1";
+  CHECK_REFUSED(plan_for(device, &deep, options, &info), SKGEMM_NOT_SUPPORTED,
+                "slices of k is 1, less than 4");
+}
+
 TEST(offline, a_problem_from_before_d_and_the_bias_has_neither) {
   skgemm_problem older = deep;
   older.size = offsetof(skgemm_problem, ldd);

@@ -22,8 +22,8 @@ typedef struct {
   Reader readers[SIDE_COUNT];
   Value slice; // Of k.
   int slices;
-  int vector_steps; // Consecutive k that a slice takes: a vector's worth if any goes along k.
-  int body_depth;   // The k that all slices cover in one pass of the innermost loop.
+  int vector_steps;            // Consecutive k that a slice takes.
+  int body_depth;              // The k that all slices cover in one pass of the innermost loop.
   Value sums[MAX_THREAD_ROWS]; // For each column, a run of all the thread's rows.
 } Consumer;
 
@@ -97,11 +97,16 @@ static void check_shape(Kernel *k, const Consumer *c) {
     die(k, "%d steps of %d slices do not divide an iteration", s->unroll, c->slices);
 }
 
+static bool loads_along_k(const Ring *ring) {
+  return ring->panels[SIDE_A].order == ORDER_K || ring->panels[SIDE_B].order == ORDER_K;
+}
+
 static Consumer emit_setup(Kernel *k, const Ring *ring) {
   const Solution *s = k->solution;
-  bool along_k = ring->panels[SIDE_A].order == ORDER_K || ring->panels[SIDE_B].order == ORDER_K;
   Consumer c = {.ring = ring, .slices = s->waves.k * s->lanes.k};
-  c.vector_steps = along_k ? VECTOR_WORDS : 1;
+  // Kernels that batch-invariant mode may exchange must deal k alike.
+  bool exchangeable = c.slices == k->target->deep_order.slices;
+  c.vector_steps = loads_along_k(ring) || exchangeable ? VECTOR_WORDS : 1;
   c.body_depth = s->unroll * c.slices;
   check_shape(k, &c);
   note(k, "Each thread has %d x %d sums, in one of %d slices of k.", thread_rows(s, SIDE_A),
@@ -178,7 +183,7 @@ static void emit_body(Kernel *k, const Consumer *c, Addresses here, Addresses ne
     emit_outer_product(k, c, step);
     // Left alone, ptxas interleaves the steps that share a buffer, and loses the operand reuse. It
     // moves nothing past this event, which only a profiler would see.
-    if (c->vector_steps > 1 && c->readers[SIDE_A].rows * c->readers[SIDE_B].rows >= FENCED_SUMS)
+    if (loads_along_k(c->ring) && c->readers[SIDE_A].rows * c->readers[SIDE_B].rows >= FENCED_SUMS)
       PTX(k, {"pmevent"}, {val(i32(1))});
   }
 }

@@ -106,6 +106,9 @@ TEST(invariance, holds_for_every_admitted_solution) {
       }
     }
     admitted += runs > 0;
+    // A name ends with the number of chains.
+    bool deep = !on_amd_target() && strcmp(strrchr(solution.name, 'x'), "x4") == 0;
+    CHECK_MSG(runs > 0 || !deep, "%s took no case", solution.name);
   }
   CHECK(admitted > 1);
 }

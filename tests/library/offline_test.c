@@ -3,11 +3,13 @@
 #include "tests/library/refusals.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const skgemm_problem deep = {sizeof deep, SKGEMM_OP_N, SKGEMM_OP_N,  256,       256,
                                     32768,       .lda = 256,  .ldb = 32768, .ldc = 256};
 
+// The next call overwrites the solution's name.
 static skgemm_status plan_for(skgemm_device_info device, const skgemm_problem *problem,
                               skgemm_options options, skgemm_solution_info *info) {
   device.size = sizeof device;
@@ -23,6 +25,9 @@ static skgemm_status plan_for(skgemm_device_info device, const skgemm_problem *p
   CHECK_OK(skgemm_plan_get_workspace_size(plan, &bytes));
   CHECK_EQ(bytes, info->workspace_bytes);
   CHECK(!info->rejection && *info->name);
+  static char name[128];
+  snprintf(name, sizeof name, "%s", info->name);
+  info->name = name;
   return skgemm_plan_destroy(plan);
 }
 

@@ -41,6 +41,7 @@ static Outcome outcome(skgemm_problem given, Options options) {
   Target target = target_sm_90a;
   target.solutions = solutions;
   target.solution_count = SOLUTIONS;
+  target.deep_order = (DeepOrder){0}; // None of these has slices of k.
   Problem problem;
   CHECK_MSG(!validate_problem(&given, &target, &problem), "%s", skgemm_last_error());
   Outcome result = {0};

@@ -159,12 +159,12 @@ static int invariant_slices(const Target *target, const Solution *solution, int6
 }
 
 static bool keeps_order(const Solution *solution, const Facts *facts, Refusal *refusal) {
+  static const char subject[] = "the number of slices of k";
   static const char why[] = "batch-invariant mode sums in one fixed order";
   if (!facts->options->invariant)
     return true;
   if (solution->family == FAMILY_GENERAL)
     return facts->problem->k == 0 || REFUSE(refusal, "the kernel is a general one: %s", why);
-  static const char subject[] = "the number of slices of k";
   int slices = invariant_slices(facts->device->target, solution, facts->problem->k);
   return holds(&(Claim){subject, k_slices(solution), AT_MOST, slices, why}, refusal) &&
          holds(&(Claim){subject, k_slices(solution), AT_LEAST, slices, why}, refusal);

@@ -120,8 +120,8 @@ double crowded_cycles(const Problem *p, const ChipCosts *costs, const Cut *cut, 
   for (Side side = 0; side < SIDE_COUNT; side++) {
     double apart = smaller((double)matrix_count(p, operand(p, side), p->batch), side_by_side);
     double readings = (double)readers[side] * (double)p->batch / apart;
-    most =
-        larger(most, readings * page_lines(operand(p, side), side == SIDE_A ? p->m : p->n, p->k));
+    int64_t rows = side == SIDE_A ? p->m : p->n;
+    most = larger(most, readings * page_lines(operand(p, side), rows, p->k));
   }
   return most * costs->page_line;
 }

@@ -103,7 +103,7 @@ static bool loads_along_k(const Ring *ring) {
 
 static Consumer emit_setup(Kernel *k, const Ring *ring) {
   const Solution *s = k->solution;
-  Consumer c = {.ring = ring, .slices = s->waves.k * s->lanes.k};
+  Consumer c = {.ring = ring, .slices = k_slices(s)};
   // Kernels that batch-invariant mode may exchange must deal k alike.
   bool exchangeable = c.slices == k->target->deep_order.slices;
   c.vector_steps = loads_along_k(ring) || exchangeable ? VECTOR_WORDS : 1;

@@ -96,7 +96,8 @@ static inline int shared_share(const Target *target, int resident) {
 }
 
 // How many partial sums of an element a kernel keeps apart until the end of a segment. A target's
-// kernels of one math that keep only one all sum in the same order, the general ones apart.
+// kernels of one math that keep only one all sum in the same order, the general ones apart. So do
+// the FMA kernels that keep as many as its DeepOrder.
 static inline int k_slices(const Solution *solution) {
   return solution->waves.k * (solution->family == FAMILY_FMA ? solution->lanes.k : 1);
 }
